@@ -1,0 +1,45 @@
+cmake_minimum_required(VERSION 3.16)
+cmake_policy(VERSION 3.16...3.25)
+project(perframe VERSION 0.1.0 LANGUAGES C CXX)
+
+option(PERFRAME_CUDA "Build the CUDA back end where nvcc is found" ON)
+option(PERFRAME_TESTS "Build the tests and examples" ON)
+option(PERFRAME_WERROR "Treat compiler warnings as errors" OFF)
+set(PERFRAME_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# Contraction would make results depend on the processor.
+add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wpedantic -Wshadow -Wvla
+    $<$<COMPILE_LANGUAGE:C>:-Wmissing-prototypes>)
+add_compile_definitions($<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>)
+if(PERFRAME_WERROR)
+    add_compile_options(-Werror)
+endif()
+if(PERFRAME_SANITIZE)
+    add_compile_options(-fsanitize=${PERFRAME_SANITIZE} -fno-sanitize-recover=all -g)
+    add_link_options(-fsanitize=${PERFRAME_SANITIZE})
+endif()
+
+include(cmake/Cuda.cmake)
+
+add_subdirectory(src)
+add_subdirectory(src/io)
+add_subdirectory(src/cli)
+
+if(PERFRAME_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+    add_subdirectory(examples)
+endif()

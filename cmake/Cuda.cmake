@@ -1,0 +1,62 @@
+# Kernels are compiled to fatbins and embedded as C arrays. Nothing links against CUDA, so one
+# binary runs with or without a GPU.
+
+set(PERFRAME_HAVE_CUDA OFF)
+if(PERFRAME_CUDA)
+    find_program(PERFRAME_NVCC nvcc HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES bin)
+endif()
+if(PERFRAME_CUDA AND PERFRAME_NVCC)
+    get_filename_component(cuda_bin ${PERFRAME_NVCC} DIRECTORY)
+    find_program(PERFRAME_BIN2C bin2c HINTS ${cuda_bin})
+    find_path(PERFRAME_CUDA_INCLUDE cudaTypedefs.h NO_CMAKE_FIND_ROOT_PATH
+        HINTS ${cuda_bin}/../include ${cuda_bin}/../targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include)
+    if(PERFRAME_BIN2C AND PERFRAME_CUDA_INCLUDE)
+        set(PERFRAME_HAVE_CUDA ON)
+    endif()
+endif()
+
+if(NOT PERFRAME_HAVE_CUDA)
+    message(STATUS "Building without the CUDA back end, which needs CUDA 11.4 or later")
+    return()
+endif()
+
+set(PERFRAME_CUDA_ARCHITECTURES "72;75;80;87;90" CACHE STRING
+    "GPUs that get machine code, oldest first, where nvcc knows them; the last gets PTX too")
+
+execute_process(COMMAND ${PERFRAME_NVCC} --list-gpu-code OUTPUT_VARIABLE known_gpus)
+set(PERFRAME_NVCC_FLAGS -std=c++17 -O3 --fmad=false -lineinfo)
+foreach(gpu ${PERFRAME_CUDA_ARCHITECTURES})
+    if(known_gpus MATCHES "sm_${gpu}")
+        list(APPEND PERFRAME_NVCC_FLAGS -gencode=arch=compute_${gpu},code=sm_${gpu})
+        set(newest_gpu ${gpu})
+    endif()
+endforeach()
+if(NOT newest_gpu)
+    message(FATAL_ERROR "${PERFRAME_NVCC} knows none of the GPUs ${PERFRAME_CUDA_ARCHITECTURES}")
+endif()
+list(APPEND PERFRAME_NVCC_FLAGS -gencode=arch=compute_${newest_gpu},code=compute_${newest_gpu})
+if(PERFRAME_WERROR)
+    list(APPEND PERFRAME_NVCC_FLAGS -Werror=all-warnings)
+endif()
+
+# Compiles NAME.cu into `target` as `const unsigned long long pf_NAME_fatbin[]`.
+function(perframe_embed_kernels target source)
+    get_filename_component(name ${source} NAME_WE)
+    get_filename_component(source ${source} ABSOLUTE)
+    set(stem ${CMAKE_CURRENT_BINARY_DIR}/${name}_fatbin)
+    if(CMAKE_GENERATOR MATCHES Ninja OR CMAKE_VERSION VERSION_GREATER_EQUAL 3.20)
+        set(header_tracking DEPFILE ${stem}.d)
+    else()
+        set(header_tracking IMPLICIT_DEPENDS CXX ${source})
+    endif()
+    add_custom_command(OUTPUT ${stem}.c
+        COMMAND ${PERFRAME_NVCC} ${PERFRAME_NVCC_FLAGS} -I${PROJECT_SOURCE_DIR}/include
+            -I${PROJECT_SOURCE_DIR}/src -MD -MF ${stem}.d -MT ${stem}.c
+            -fatbin -o ${stem}.bin ${source}
+        COMMAND ${PERFRAME_BIN2C} --const --type longlong --name pf_${name}_fatbin ${stem}.bin
+            > ${stem}.c
+        DEPENDS ${source}
+        ${header_tracking}
+        COMMENT "Compiling kernels in ${name}.cu")
+    target_sources(${target} PRIVATE ${stem}.c)
+endfunction()

@@ -1,0 +1,40 @@
+/* Describing a frame's work.
+ *
+ * A graph keeps its first error and ignores every call after it, so describing needs no checks:
+ * pf_compile reports the error. That holds for a NULL graph too. A graph copies all that it is
+ * given. One thread at a time may describe it; any number may compile it. */
+#ifndef PERFRAME_GRAPH_H
+#define PERFRAME_GRAPH_H
+
+#include <perframe/device.h>
+
+typedef struct pf_graph pf_graph;
+
+/* An image or a list in one graph. All zero means "none". */
+typedef struct pf_value {
+    uint32_t id;
+} pf_value;
+
+PF_API pf_graph *pf_graph_create(void);
+PF_API void pf_graph_destroy(pf_graph *graph);
+
+/* Inputs and outputs are ports. They share one set of names. */
+PF_API pf_value pf_input_image(pf_graph *graph, const char *name, int width, int height,
+                               pf_format format);
+PF_API pf_value pf_input_points(pf_graph *graph, const char *name, int capacity);
+PF_API void pf_output(pf_graph *graph, const char *name, pf_value value);
+
+/* Ports live in host memory unless placed on the device, where they cost no copy. */
+PF_API void pf_place(pf_graph *graph, const char *port, pf_memory memory);
+
+/* An image that is the same in every frame, such as a mask or a map. */
+PF_API pf_value pf_constant_image(pf_graph *graph, const pf_image *image);
+
+/* What `value` was one frame earlier: an empty list or a black image in the first frame and after
+ * pf_reset. It costs no copy. */
+PF_API pf_value pf_previous(pf_graph *graph, pf_value value);
+
+/* Another output of the operation that made `value`, such as a tracker's "lost". */
+PF_API pf_value pf_sibling(pf_graph *graph, pf_value value, const char *name);
+
+#endif

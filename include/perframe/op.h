@@ -1,0 +1,133 @@
+/* EXPERIMENTAL: defining an operation. Unlike the other headers, this one and step.h may change
+ * between releases. The built-in operations use nothing else.
+ *
+ * An operation is a constant descriptor with two functions. `describe` runs when a node is added,
+ * and gives the types of its outputs. `lower` runs when compiling, and turns the node into steps.
+ * A step is a kernel and a struct of arguments, the same struct on every device; the library fills
+ * in the views and live options that the step declares, and orders and overlaps steps by them. */
+#ifndef PERFRAME_OP_H
+#define PERFRAME_OP_H
+
+#include <perframe/graph.h>
+#include <perframe/options.h>
+#include <perframe/step.h>
+
+#define PF_MAX_NODE_VALUES 8
+
+typedef enum pf_kind {
+    PF_KIND_NONE,
+    PF_KIND_IMAGE,
+    PF_KIND_PYRAMID, /* the levels lie one below another, with one stride */
+    PF_KIND_LIST,
+} pf_kind;
+
+typedef struct pf_type {
+    pf_kind kind;
+    pf_format format; /* images and pyramids */
+    int width;
+    int height;
+    int levels;   /* pyramids */
+    int capacity; /* lists */
+    int item_size;
+    bool has_points; /* each item starts with a pf_point */
+} pf_type;
+
+/* Describing ----------------------------------------------------------------------------------- */
+
+typedef struct pf_node {
+    const pf_op *op;
+    const void *options; /* the whole struct, with every field checked against its range */
+    const void *config;  /* the bytes given to pf_add_node, or NULL */
+    pf_value inputs[PF_MAX_NODE_VALUES];
+    pf_value outputs[PF_MAX_NODE_VALUES];
+} pf_node;
+
+typedef struct pf_builder pf_builder;
+
+struct pf_op {
+    const char *name;
+    const char *help;
+    const char *inputs[PF_MAX_NODE_VALUES];
+    const char *outputs[PF_MAX_NODE_VALUES];
+    const pf_option *options; /* for a struct whose first member is its size, as a uint32_t */
+    size_t option_count;
+    size_t options_size;
+
+    /* Checks what ranges cannot, and fills one type for each output. */
+    pf_status (*describe)(const pf_graph *graph, const pf_node *node, pf_type *outputs,
+                          pf_error *error);
+    void (*lower)(pf_builder *builder, const pf_node *node);
+};
+
+/* Adds a node and returns its first output. `inputs` has one value for each of the operation's. */
+PF_API pf_value pf_add_node(pf_graph *graph, const pf_op *op, const pf_value *inputs,
+                            const void *options, const void *config, size_t config_size);
+
+/* PF_KIND_NONE for no value. */
+PF_API pf_type pf_value_type(const pf_graph *graph, pf_value value);
+
+/* Lowering ------------------------------------------------------------------------------------- */
+
+/* A builder keeps its first error, so lowering needs no checks. */
+
+/* All zero means "none". */
+typedef struct pf_buffer {
+    uint32_t id;
+} pf_buffer;
+
+PF_API pf_buffer pf_buffer_of(pf_builder *builder, pf_value value);
+PF_API pf_type pf_buffer_type(const pf_builder *builder, pf_buffer buffer);
+
+/* Memory that lives from the first step that uses it to the last. It starts undefined. */
+PF_API pf_buffer pf_scratch(pf_builder *builder, pf_type type);
+PF_API pf_buffer pf_scratch_bytes(pf_builder *builder, size_t size);
+
+/* A few bytes that are zero when each frame starts, at no cost to it. */
+PF_API pf_buffer pf_counters(pf_builder *builder, size_t size);
+
+/* What `buffer` held when the frame before ended; zeros at first and after pf_reset. */
+PF_API pf_buffer pf_buffer_previous(pf_builder *builder, pf_buffer buffer);
+
+/* A constant image. The caller fills `*host` now, unless its data is NULL after an error. */
+PF_API pf_buffer pf_table(pf_builder *builder, pf_type type, pf_view *host);
+
+/* A fatbin, a cubin, or PTX that ends with a zero byte. */
+typedef struct pf_cuda_module {
+    const void *image;
+} pf_cuda_module;
+
+/* A device whose entry is NULL lacks the kernel. */
+typedef struct pf_kernel {
+    /* Does the parts from `first` up to `end`. Separate parts may run at the same time. */
+    void (*cpu)(const void *args, int first, int end);
+
+    /* An extern "C" kernel that takes the arguments by value and starts with a pf_step_scope. */
+    const pf_cuda_module *cuda_module;
+    const char *cuda_name;
+} pf_kernel;
+
+typedef struct pf_step_shape {
+    int cpu_parts; /* 0 means 1 */
+    int blocks_x;
+    int blocks_y; /* 0 means 1 */
+    int threads;
+} pf_step_shape;
+
+#define PF_MAX_ARGS_SIZE 1024
+
+/* Adds a step and returns its zeroed arguments, a struct that starts with a pf_step_header. Steps
+ * with one `stage` name share a ledger row; the name and the kernel must outlive the pipeline. */
+PF_API void *pf_add_step(pf_builder *builder, const char *stage, const pf_kernel *kernel,
+                         pf_step_shape shape, size_t args_size);
+
+/* Declare a field of the newest step's arguments. A step may read what it writes. */
+PF_API void pf_step_reads(pf_builder *builder, pf_view *field, pf_buffer buffer);
+PF_API void pf_step_writes(pf_builder *builder, pf_view *field, pf_buffer buffer);
+
+/* Keeps a four-byte field equal to `option`, a field of node->options, as pf_set changes it. */
+PF_API void pf_step_follows(pf_builder *builder, void *field, const void *option);
+
+/* The GPU's multiprocessors, for sizing a grid that strides over its work. */
+PF_API int pf_builder_multiprocessors(const pf_builder *builder);
+
+#endif
