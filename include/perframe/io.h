@@ -1,0 +1,146 @@
+/* Files: images, calibrations, recordings, and outputs that appear whole or not at all. This is the
+ * header of a second library, perframe-io.
+ *
+ * Inputs are recognised by their content, never by their names. An error names the file and the
+ * cause, and in text the line and the field. Nothing here depends on the locale. One thread at a
+ * time may use a handle; everything else is safe from any thread. */
+#ifndef PERFRAME_IO_H
+#define PERFRAME_IO_H
+
+#include <perframe/camera.h>
+
+#include <stdio.h>
+
+/* Outputs -------------------------------------------------------------------------------------- */
+
+/* A set of files that appear together at pf_outputs_commit, or not at all. Until then each has a
+ * temporary name, and an older file at its path is untouched. */
+typedef struct pf_outputs pf_outputs;
+
+/* NULL when out of memory; calls on a NULL set fail. */
+PF_API pf_outputs *pf_outputs_create(void);
+
+/* Without a commit, removes every file and folder that the set made. Accepts NULL. */
+PF_API void pf_outputs_destroy(pf_outputs *outputs);
+
+/* Makes a folder and its parents, where they are missing. */
+PF_API pf_status pf_outputs_folder(pf_outputs *outputs, const char *path, pf_error *error);
+
+/* Adds a file. The set owns the stream and reports its write errors, so writing needs no checks.
+ * "-" is standard output. That, a pipe or a device gets its bytes only at the commit. */
+PF_API FILE *pf_outputs_open(pf_outputs *outputs, const char *path, pf_error *error);
+
+/* Ends a stream before the commit, so that a large set holds few descriptors. */
+PF_API pf_status pf_outputs_close(pf_outputs *outputs, FILE *stream, pf_error *error);
+
+/* Puts every file in place, or none if any write failed. The set is then empty. */
+PF_API pf_status pf_outputs_commit(pf_outputs *outputs, pf_error *error);
+
+/* Images --------------------------------------------------------------------------------------- */
+
+/* In place of a format: PF_GRAY8 for a grey file, PF_RGBA8 for one with alpha, or else PF_RGB8. */
+#define PF_AS_STORED ((pf_format)0)
+
+/* Reads a PNG, JPEG or PNM file into new memory, which pf_image_free releases. `format` is
+ * PF_GRAY8, PF_RGB8, PF_BGR8, PF_RGBA8 or PF_AS_STORED. Colour becomes grey exactly as in OpenCV's
+ * cvtColor, and deeper samples are rounded to 8 bits. A failure leaves `*image` all zero. */
+PF_API pf_status pf_image_read(const char *path, pf_format format, pf_image *image,
+                               pf_error *error);
+
+/* Frees the pixels and zeroes `*image`. Accepts NULL and a zeroed image. */
+PF_API void pf_image_free(pf_image *image);
+
+/* Reads into the caller's pixels, such as a frame's input, in that image's format. A file of
+ * another size is an error. After a failure the pixels are undefined. */
+PF_API pf_status pf_image_read_into(const char *path, const pf_image *image, pf_error *error);
+
+/* Gives a file's size and its format as stored, from its header. `data` is NULL. */
+PF_API pf_status pf_image_probe(const char *path, pf_image *shape, pf_error *error);
+
+/* Writes .png, .jpg, .jpeg, .pgm, .ppm or .pnm, as the path ends; PNG to "-" or /dev/stdout. The
+ * file joins `outputs`, or is put in place at once if that is NULL. */
+PF_API pf_status pf_image_write(pf_outputs *outputs, const char *path, const pf_image *image,
+                                pf_error *error);
+
+/* Calibrations --------------------------------------------------------------------------------- */
+
+/* Does not grow. With one camera, only `rig.left` is filled. */
+typedef struct pf_calibration {
+    int32_t camera_count; /* 1 or 2 */
+    uint32_t reserved;
+    pf_rig rig;
+} pf_calibration;
+
+typedef struct pf_calibration_options {
+    uint32_t size;
+    int32_t width; /* the image size, for a file that states none */
+    int32_t height;
+} pf_calibration_options;
+
+PF_API void pf_calibration_defaults(pf_calibration_options *options, size_t size);
+
+/* Reads one or two cameras from `count` files, the left camera first. The result has passed
+ * pf_camera_check or pf_rig_check. */
+PF_API pf_status pf_calibration_read(const char *const *paths, size_t count,
+                                     const pf_calibration_options *options,
+                                     pf_calibration *calibration, pf_error *error);
+
+/* Writes camera `index` (0 is the left) as a EuRoC sensor.yaml, whose body frame is the right
+ * camera's in a pair. The files read back to the same doubles. `outputs` may be NULL. */
+PF_API pf_status pf_calibration_write(pf_outputs *outputs, const char *path,
+                                      const pf_calibration *calibration, int index,
+                                      pf_error *error);
+
+/* Sequences ------------------------------------------------------------------------------------ */
+
+/* A recording, mono or stereo, read once from its first frame to its last:
+ *
+ *     while (pf_sequence_next(sequence, &moment, &error) == PF_OK && moment)
+ *         pf_sequence_read(sequence, 0, &left, &error); */
+typedef struct pf_sequence pf_sequence;
+
+typedef struct pf_sequence_options {
+    uint32_t size;
+    uint32_t right_count;
+    const char *const *right_inputs; /* the right camera's, when it is recorded apart */
+    int32_t left_only;               /* 1 ignores a dataset's second camera */
+    int32_t skip_calibration;        /* 1 leaves a dataset's calibration files unread */
+} pf_sequence_options;
+
+PF_API void pf_sequence_defaults(pf_sequence_options *options, size_t size);
+
+/* `inputs` is one EuRoC folder (the dataset, its mav0, or one camN), one folder of images, which
+ * are taken in natural order, or a list of image files. A sequence has at least one frame. */
+PF_API pf_sequence *pf_sequence_open(const char *const *inputs, size_t count,
+                                     const pf_sequence_options *options, pf_error *error);
+
+/* Accepts NULL. */
+PF_API void pf_sequence_close(pf_sequence *sequence);
+
+/* Both structs are owned by the sequence, and may grow. */
+typedef struct pf_sequence_info {
+    int32_t camera_count; /* 1 or 2 */
+    pf_image shapes[2];   /* each camera's size and format as stored; `data` is NULL */
+    int64_t frame_count;  /* -1 when it is not known in advance */
+    int64_t unpaired;     /* images left out because the other camera has none at that time */
+    const pf_calibration *calibration; /* the dataset's own, which fits the images; or NULL */
+} pf_sequence_info;
+
+typedef struct pf_moment {
+    int64_t index;        /* from 0 */
+    int64_t timestamp_ns; /* 0 without `has_timestamp` */
+    bool has_timestamp;
+    const char *names[2]; /* each camera's file, for messages */
+} pf_moment;
+
+PF_API const pf_sequence_info *pf_sequence_info_of(const pf_sequence *sequence);
+
+/* Moves to the next frame. `*moment` lasts until the next call, and is NULL after the last frame.
+ */
+PF_API pf_status pf_sequence_next(pf_sequence *sequence, const pf_moment **moment, pf_error *error);
+
+/* Reads the current frame of `camera` (0 is the left), as pf_image_read_into does. */
+PF_API pf_status pf_sequence_read(pf_sequence *sequence, int camera, const pf_image *image,
+                                  pf_error *error);
+
+#endif
