@@ -1,0 +1,66 @@
+find_library(PERFRAME_CMOCKA cmocka)
+if(NOT PERFRAME_CMOCKA)
+    message(STATUS "Building without the tests, which need cmocka")
+    return()
+endif()
+
+find_program(PERFRAME_PYTHON python3 HINTS ${PROJECT_SOURCE_DIR}/.venv/bin)
+
+set(PERFRAME_REPORT_SKIPS ${CMAKE_CURRENT_SOURCE_DIR}/support/report-skips)
+get_filename_component(PERFRAME_DEFAULT_DATA ${PROJECT_SOURCE_DIR}/../shared/data ABSOLUTE)
+
+# Registers COMMAND with CTest, which shows it as skipped if any of its cases was.
+function(perframe_register_test name device)
+    add_test(NAME ${name} COMMAND ${PERFRAME_REPORT_SKIPS} ${ARGN})
+    set_tests_properties(${name} PROPERTIES
+        ENVIRONMENT PERFRAME_TEST_DEVICE=${device} LABELS ${device} SKIP_RETURN_CODE 77 TIMEOUT 600)
+endfunction()
+
+# perframe_add_test(NAME SOURCES... [DEVICES cpu cuda])
+#
+# Builds the cmocka program test-NAME and registers it as NAME. With DEVICES it is registered as
+# NAME.cpu and NAME.cuda instead, and test_device() gives it that device.
+function(perframe_add_test name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" DEVICES)
+    add_executable(test-${name} ${arg_UNPARSED_ARGUMENTS})
+    target_link_libraries(test-${name} PRIVATE perframe-test-support)
+
+    set(devices ${arg_DEVICES})
+    if(NOT devices)
+        set(devices cpu)
+    endif()
+    file(RELATIVE_PATH program ${PROJECT_BINARY_DIR} ${CMAKE_CURRENT_BINARY_DIR}/test-${name})
+    foreach(device ${devices})
+        set(test ${name})
+        if(arg_DEVICES)
+            string(APPEND test .${device})
+        endif()
+        perframe_register_test(${test} ${device} $<TARGET_FILE:test-${name}>)
+        set_property(GLOBAL APPEND_STRING PROPERTY PERFRAME_TEST_LIST
+            "${test} ${device} ${program}\n")
+    endforeach()
+endfunction()
+
+# perframe_add_pytest(NAME PATH [GPU])
+#
+# Registers the tests under PATH as NAME. Those marked `gpu` are left out; with GPU they are
+# registered as NAME.cuda.
+function(perframe_add_pytest name path)
+    cmake_parse_arguments(PARSE_ARGV 2 arg GPU "" "")
+    get_filename_component(path ${path} ABSOLUTE)
+    set(pytest ${PERFRAME_PYTHON} -m pytest ${path} --build-dir=${PROJECT_BINARY_DIR})
+    perframe_register_test(${name} cpu ${pytest} -m "not gpu")
+    if(arg_GPU)
+        perframe_register_test(${name}.cuda cuda ${pytest} -m gpu)
+    endif()
+endfunction()
+
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(suite ${suites})
+    get_filename_component(folder ${suite} DIRECTORY)
+    add_subdirectory(${folder})
+endforeach()
+
+# `make dist` and its run-tests read this, because CTest does not travel with them.
+get_property(test_list GLOBAL PROPERTY PERFRAME_TEST_LIST)
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/list.txt "${test_list}")
