@@ -1,0 +1,101 @@
+#include "camera/fold.h"
+
+#include "camera/portable_math.h"
+
+enum {
+    MAX_DEGREE = 6
+};
+
+/* 0.006 degrees short of the image plane, and small enough that its sixth power is a float. */
+#define MAX_PINHOLE_RADIUS 1e4
+
+typedef struct polynomial {
+    double terms[MAX_DEGREE + 1]; /* from the constant up */
+    int degree;
+} polynomial;
+
+static bool is_positive(const polynomial *p, double x)
+{
+    double sum = 0;
+    for (int i = p->degree; i >= 0; i--)
+        sum = sum * x + p->terms[i];
+    return sum > 0;
+}
+
+/* The last number before the one change of sign between `low` and `high`. */
+static double bisect(const polynomial *p, double low, double high)
+{
+    const bool starts_positive = is_positive(p, low);
+    for (;;) {
+        const double middle = (low + high) / 2;
+        if (middle <= low || middle >= high)
+            return low;
+        if (is_positive(p, middle) == starts_positive)
+            low = middle;
+        else
+            high = middle;
+    }
+}
+
+/* Lists the changes of sign between 0 and `end`, in order. A polynomial is monotonic between those
+ * of its derivative, so this misses no dip, however narrow. Sampling would. */
+static int find_roots(const polynomial *p, double end, double roots[MAX_DEGREE])
+{
+    if (p->degree == 0)
+        return 0;
+
+    polynomial slope = {.degree = p->degree - 1};
+    for (int i = 1; i <= p->degree; i++)
+        slope.terms[i - 1] = i * p->terms[i];
+    double turns[MAX_DEGREE];
+    const int turn_count = find_roots(&slope, end, turns);
+
+    int count = 0;
+    double low = 0;
+    for (int i = 0; i <= turn_count; i++) {
+        const double high = i < turn_count ? turns[i] : end;
+        if (is_positive(p, low) != is_positive(p, high))
+            roots[count++] = bisect(p, low, high);
+        low = high;
+    }
+    return count;
+}
+
+static double first_root(polynomial p, double end)
+{
+    while (p.degree > 0 && p.terms[p.degree] == 0)
+        p.degree--;
+    double roots[MAX_DEGREE];
+    return find_roots(&p, end, roots) > 0 ? roots[0] : end;
+}
+
+/* With s = r^2, the curve r N(s) / D(s) has the slope ((N + 2 s N') D - 2 s N D') / D^2. */
+static double pinhole_fold(const double *k)
+{
+    const polynomial above = {{1, k[0], k[1], k[4]}, 3};
+    const polynomial below = {{1, k[5], k[6], k[7]}, 3};
+    polynomial slope = {.degree = above.degree + below.degree};
+    for (int i = 0; i <= above.degree; i++) {
+        for (int j = 0; j <= below.degree; j++)
+            slope.terms[i + j] += (1 + 2 * i - 2 * j) * above.terms[i] * below.terms[j];
+    }
+    const double pole = first_root(below, MAX_PINHOLE_RADIUS * MAX_PINHOLE_RADIUS);
+    return first_root(slope, pole);
+}
+
+static double equidistant_fold(const double *k)
+{
+    const polynomial slope = {{1, 3 * k[0], 5 * k[1], 7 * k[2], 9 * k[3]}, 4};
+    return first_root(slope, PF_PI * PF_PI);
+}
+
+double pf_lens_fold_squared(const pf_camera *camera)
+{
+    switch ((pf_lens)camera->lens) {
+    case PF_LENS_PINHOLE:
+        return pinhole_fold(camera->distortion);
+    case PF_LENS_EQUIDISTANT:
+        return equidistant_fold(camera->distortion);
+    }
+    return 0;
+}

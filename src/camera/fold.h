@@ -1,0 +1,20 @@
+/* Where a lens model stops being one to one. */
+#ifndef PF_CAMERA_FOLD_H
+#define PF_CAMERA_FOLD_H
+
+#include <perframe/camera.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The square of the argument at the first maximum or pole of the radial curve: the argument is the
+ * undistorted radius for a pinhole, and the angle from the axis for a fisheye. A curve that never
+ * turns gives the end of the model's range. */
+double pf_lens_fold_squared(const pf_camera *camera);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
