@@ -4,7 +4,8 @@ if(NOT PERFRAME_CMOCKA)
     return()
 endif()
 
-find_program(PERFRAME_PYTHON python3 HINTS ${PROJECT_SOURCE_DIR}/.venv/bin)
+set(PERFRAME_PYTHON ${PROJECT_SOURCE_DIR}/.venv/bin/python3 CACHE FILEPATH
+    "A Python that has the packages in scripts/requirements.txt")
 
 set(PERFRAME_REPORT_SKIPS ${CMAKE_CURRENT_SOURCE_DIR}/support/report-skips)
 get_filename_component(PERFRAME_DEFAULT_DATA ${PROJECT_SOURCE_DIR}/../shared/data ABSOLUTE)

@@ -15,6 +15,11 @@ static const char *setting(const char *name, const char *fallback)
     return value && *value ? value : fallback;
 }
 
+__attribute__((constructor)) static void choose_cases(void)
+{
+    cmocka_set_test_filter(setting("PERFRAME_TEST_CASE", NULL));
+}
+
 static _Noreturn void skip_because(const char *reason)
 {
     print_message("skipped: %s\n", reason);

@@ -2,6 +2,7 @@
  *
  * PERFRAME_DATA          the folder of real data; by default ../shared/data beside the checkout
  * PERFRAME_TEST_DEVICE   what test_device() opens; by default "cpu"
+ * PERFRAME_TEST_CASE     a pattern with * and ?: only the cases that match it run
  * PERFRAME_REQUIRE_GPU   1 makes a missing GPU a failure and not a skip
  * PERFRAME_TEST_PERCENT  scales the number of repeats, for slow tools or long hunts; by default 100
  *
