@@ -1,0 +1,109 @@
+#include "scene.h"
+
+#include "support/synthetic.h"
+#include "support/test.h"
+
+#include <math.h>
+#include <string.h>
+
+pf_rig parallel_rig(int width, int height)
+{
+    const double focal_length = 0.9 * (width > height ? width : height);
+    const pf_camera camera = {
+        .lens = PF_LENS_PINHOLE,
+        .width = width,
+        .height = height,
+        .fx = focal_length,
+        .fy = focal_length,
+        .cx = (width - 1) / 2.0,
+        .cy = (height - 1) / 2.0,
+    };
+    return (pf_rig){camera, camera, {1, 0, 0, 0, 1, 0, 0, 0, 1}, {-RIG_BASELINE, 0, 0}};
+}
+
+static void add_distortion(pf_camera *camera, pf_lens lens)
+{
+    static const double pinhole[] = {-0.28, 0.07, 2e-4, -3e-4};
+    static const double fisheye[] = {-0.02, 0.01, -4e-3, 1e-3};
+    camera->lens = lens;
+    camera->coefficient_count = 4;
+    memcpy(camera->distortion, lens == PF_LENS_PINHOLE ? pinhole : fisheye, sizeof pinhole);
+}
+
+pf_rig skewed_rig(int width, int height, pf_lens lens)
+{
+    pf_rig rig = parallel_rig(width, height);
+    add_distortion(&rig.left, lens);
+    add_distortion(&rig.right, lens);
+    rig.right.fx *= 1.005;
+    rig.right.fy *= 0.995;
+    rig.right.cx += 0.005 * width;
+    rig.right.cy -= 0.005 * height;
+    rig.translation[1] = 0.004;
+    rig.translation[2] = -0.003;
+
+    /* A pitch, then a roll. */
+    const double cp = cos(0.015);
+    const double sp = sin(0.015);
+    const double cr = cos(0.01);
+    const double sr = sin(0.01);
+    const double rotation[3][3] = {{cr, -sr * cp, sr * sp}, {sr, cr * cp, -cr * sp}, {0, sp, cp}};
+    memcpy(rig.rotation, rotation, sizeof rotation);
+    return rig;
+}
+
+static void unrotate(const double rotation[9], const double vector[3], double result[3])
+{
+    for (int i = 0; i < 3; i++)
+        result[i] =
+            rotation[i] * vector[0] + rotation[3 + i] * vector[1] + rotation[6 + i] * vector[2];
+}
+
+/* The camera sees a point p of the left camera's frame at rotation * p + translation. */
+static pf_image photograph(const pf_camera *camera, const double rotation[9],
+                           const double translation[3], wall_pose wall)
+{
+    const double pattern_pixels_per_unit = 160;
+    double behind[3]; /* minus the camera's position */
+    unrotate(rotation, translation, behind);
+
+    const pf_image image = image_new(camera->width, camera->height, PF_GRAY8);
+    for (int y = 0; y < image.height; y++) {
+        for (int x = 0; x < image.width; x++) {
+            double bearing[3];
+            double ray[3];
+            assert_true(pf_camera_unproject(camera, (double[]){x, y}, bearing));
+            unrotate(rotation, bearing, ray);
+            const double reach = (wall.depth + behind[2]) / ray[2];
+            const double u = (reach * ray[0] - behind[0] - wall.shift) * pattern_pixels_per_unit;
+            const double v = (reach * ray[1] - behind[1]) * pattern_pixels_per_unit;
+            *image_at(&image, x, y) = (uint8_t)lrint(texture_at(1, u, v));
+        }
+    }
+    return image;
+}
+
+void photograph_wall(const pf_rig *rig, wall_pose wall, pf_image pair[2])
+{
+    static const double identity[9] = {1, 0, 0, 0, 1, 0, 0, 0, 1};
+    static const double origin[3] = {0, 0, 0};
+    pair[0] = photograph(&rig->left, identity, origin, wall);
+    pair[1] = photograph(&rig->right, rig->rotation, rig->translation, wall);
+}
+
+pf_point true_match(const pf_rig *rig, wall_pose wall, pf_point left)
+{
+    double bearing[3];
+    assert_true(pf_camera_unproject(&rig->left, (double[]){left.x, left.y}, bearing));
+
+    double point[3];
+    for (int i = 0; i < 3; i++) {
+        const double *row = &rig->rotation[3 * i];
+        const double turned = row[0] * bearing[0] + row[1] * bearing[1] + row[2] * bearing[2];
+        point[i] = turned * wall.depth / bearing[2] + rig->translation[i];
+    }
+
+    double pixel[2];
+    assert_true(pf_camera_project(&rig->right, point, pixel));
+    return (pf_point){(float)pixel[0], (float)pixel[1]};
+}
