@@ -47,6 +47,7 @@ typedef enum pf_format {
 
 /* 0 and "unknown" for a value that is no format. */
 PF_API size_t pf_format_pixel_size(pf_format format);
+PF_API size_t pf_format_sample_size(pf_format format);
 PF_API const char *pf_format_name(pf_format format);
 
 #define PF_MAX_IMAGE_SIDE 16384

@@ -2,7 +2,8 @@
  *
  * A frame's wall time runs from pf_acquire to the return of pf_wait. The rows split it: no moment
  * counts twice, and they add up to the wall time. While the device works on the frame, the moment
- * belongs to that work, whatever the host does meanwhile; stages that overlap share it equally. */
+ * belongs to that work, whatever the host does meanwhile: to a copy if one is under way, and
+ * otherwise in equal shares to the stages that are running. */
 #ifndef PERFRAME_LEDGER_H
 #define PERFRAME_LEDGER_H
 

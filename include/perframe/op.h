@@ -120,7 +120,7 @@ typedef struct pf_step_shape {
 PF_API void *pf_add_step(pf_builder *builder, const char *stage, const pf_kernel *kernel,
                          pf_step_shape shape, size_t args_size);
 
-/* Declare a field of the newest step's arguments. A step may read what it writes. */
+/* Declare a field of a step's arguments. A step may read what it writes. */
 PF_API void pf_step_reads(pf_builder *builder, pf_view *field, pf_buffer buffer);
 PF_API void pf_step_writes(pf_builder *builder, pf_view *field, pf_buffer buffer);
 

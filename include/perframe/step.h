@@ -65,18 +65,24 @@ static __device__ __forceinline__ unsigned long long pf_device_clock()
     return nanoseconds;
 }
 
-/* Every kernel starts by making one of these. From Hopper on, a kernel is launched while the one
- * before it still runs, and waits here for that one's results. It also stamps the ledger. */
+/* From Hopper on, a kernel may be launched while the one before it still runs. */
+static __device__ __forceinline__ void pf_wait_for_earlier_steps()
+{
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+    asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+/* Every kernel starts by making one of these. It waits for the step's inputs, and stamps the
+ * step's start and end for the ledger. */
 class pf_step_scope
 {
   public:
     __device__ __forceinline__ explicit pf_step_scope(const pf_step_header &header)
         : end_stamps(header.end_stamps)
     {
-#if __CUDA_ARCH__ >= 900
-        asm volatile("griddepcontrol.wait;" ::: "memory");
-        asm volatile("griddepcontrol.launch_dependents;");
-#endif
+        pf_wait_for_earlier_steps();
         if ((threadIdx.x | blockIdx.x | blockIdx.y) == 0)
             *header.start_stamp = pf_device_clock();
     }

@@ -1,0 +1,216 @@
+/* What operations call while they lower themselves. */
+#include "core/builder.h"
+
+#include "core/copy.h"
+#include "core/type.h"
+#include "core/util.h"
+
+static const pf_buffer no_buffer = {0};
+
+/* Buffers -------------------------------------------------------------------------------------- */
+
+static pf_buffer add_buffer(pf_builder *builder, pf_type type, pf_role role)
+{
+    if (!pf_builder_is_sound(builder))
+        return no_buffer;
+    pf_plan *plan = builder->plan;
+    pf_plan_buffer *buffer = PF_APPEND(plan->buffers, plan->buffer_count);
+    if (!buffer) {
+        pf_out_of_memory(&builder->error);
+        return no_buffer;
+    }
+    *buffer = (pf_plan_buffer){
+        .type = type,
+        .role = role,
+        .view = pf_type_view(type, PF_BUFFER_ALIGNMENT),
+        .size = pf_type_size(type, PF_BUFFER_ALIGNMENT),
+        .block = -1,
+    };
+    return (pf_buffer){(uint32_t)plan->buffer_count};
+}
+
+static pf_buffer add_bytes(pf_builder *builder, size_t size, pf_role role)
+{
+    if (size > INT32_MAX && pf_builder_is_sound(builder))
+        pf_fail(&builder->error, PF_ERROR_ARGUMENT, "%zu bytes of scratch pass the limit of 2 GiB",
+                size);
+    return add_buffer(builder, pf_image_type(PF_GRAY8, size ? (int)size : 1, 1), role);
+}
+
+pf_buffer pf_buffer_of(pf_builder *builder, pf_value value)
+{
+    if (value.id == 0 || value.id > (uint32_t)builder->plan->value_count)
+        return no_buffer;
+    return builder->value_buffers[value.id - 1];
+}
+
+pf_type pf_buffer_type(const pf_builder *builder, pf_buffer buffer)
+{
+    if (buffer.id == 0)
+        return (pf_type){.kind = PF_KIND_NONE};
+    return pf_plan_buffer_at(builder->plan, buffer)->type;
+}
+
+pf_buffer pf_scratch(pf_builder *builder, pf_type type)
+{
+    return add_buffer(builder, type, PF_ROLE_SCRATCH);
+}
+
+pf_buffer pf_scratch_bytes(pf_builder *builder, size_t size)
+{
+    return add_bytes(builder, size, PF_ROLE_SCRATCH);
+}
+
+pf_buffer pf_counters(pf_builder *builder, size_t size)
+{
+    return add_bytes(builder, size, PF_ROLE_COUNTERS);
+}
+
+pf_buffer pf_table(pf_builder *builder, pf_type type, pf_view *host)
+{
+    *host = (pf_view){0};
+    const pf_buffer id = add_buffer(builder, type, PF_ROLE_TABLE);
+    if (!id.id)
+        return no_buffer;
+    pf_plan_buffer *buffer = pf_plan_buffer_at(builder->plan, id);
+    buffer->table = calloc(1, buffer->size);
+    if (!buffer->table)
+        pf_out_of_memory(&builder->error);
+    *host = buffer->view;
+    host->data = buffer->table;
+    return id;
+}
+
+pf_buffer pf_buffer_previous(pf_builder *builder, pf_buffer buffer)
+{
+    if (!pf_builder_is_sound(builder) || !buffer.id)
+        return no_buffer;
+    const pf_plan_buffer found = *pf_plan_buffer_at(builder->plan, buffer);
+    if (found.role == PF_ROLE_KEPT)
+        return found.twin;
+
+    /* Only scratch is free to become a pair of blocks. */
+    pf_buffer kept = buffer;
+    if (found.role != PF_ROLE_SCRATCH) {
+        kept = pf_scratch(builder, found.type);
+        pf_add_copy(builder, "keep", buffer, kept);
+    }
+    const pf_buffer previous = add_buffer(builder, found.type, PF_ROLE_PREVIOUS);
+    if (!pf_builder_is_sound(builder))
+        return no_buffer;
+    pf_plan_buffer_at(builder->plan, kept)->role = PF_ROLE_KEPT;
+    pf_plan_buffer_at(builder->plan, kept)->twin = previous;
+    pf_plan_buffer_at(builder->plan, previous)->twin = kept;
+    return previous;
+}
+
+/* Steps ---------------------------------------------------------------------------------------- */
+
+int pf_builder_multiprocessors(const pf_builder *builder)
+{
+    return builder->target->multiprocessors;
+}
+
+void *pf_add_step(pf_builder *builder, const char *stage, const pf_kernel *kernel,
+                  pf_step_shape shape, size_t args_size)
+{
+    if (!pf_builder_is_sound(builder))
+        return builder->dropped_args;
+    if (args_size < sizeof(pf_step_header) || args_size > PF_MAX_ARGS_SIZE) {
+        pf_fail(&builder->error, PF_ERROR_ARGUMENT,
+                "stage \"%s\" has %zu bytes of arguments, but must have %zu to %d", stage,
+                args_size, sizeof(pf_step_header), PF_MAX_ARGS_SIZE);
+        return builder->dropped_args;
+    }
+
+    pf_plan *plan = builder->plan;
+    void *args = calloc(1, args_size);
+    pf_plan_step *step = args ? PF_APPEND(plan->steps, plan->step_count) : NULL;
+    if (!step) {
+        free(args);
+        pf_out_of_memory(&builder->error);
+        return builder->dropped_args;
+    }
+    shape.cpu_parts = pf_max(shape.cpu_parts, 1);
+    shape.blocks_y = pf_max(shape.blocks_y, 1);
+    step->stage = stage;
+    step->kernel = kernel;
+    step->shape = shape;
+    step->args = args;
+    step->args_size = args_size;
+    step->args_offset = plan->args_size;
+    plan->args_size += pf_round_up(args_size, sizeof(max_align_t));
+    return args;
+}
+
+/* The step whose arguments hold `field`, if it has room for one more declaration. */
+static pf_plan_step *owner_of(pf_builder *builder, const void *field, size_t size, size_t *offset)
+{
+    if (!pf_builder_is_sound(builder))
+        return NULL;
+    for (int i = builder->plan->step_count - 1; i >= 0; i--) {
+        pf_plan_step *step = &builder->plan->steps[i];
+        *offset = (uintptr_t)field - (uintptr_t)step->args;
+        if (*offset >= step->args_size || *offset + size > step->args_size)
+            continue;
+        if (pf_max(step->use_count, step->follow_count) < PF_MAX_STEP_FIELDS)
+            return step;
+        pf_fail(&builder->error, PF_ERROR_ARGUMENT, "stage \"%s\" declares more than %d fields",
+                step->stage, PF_MAX_STEP_FIELDS);
+        return NULL;
+    }
+    pf_fail(&builder->error, PF_ERROR_ARGUMENT, "a declared field is in no step's arguments");
+    return NULL;
+}
+
+static void declare_use(pf_builder *builder, pf_view *field, pf_buffer buffer, bool writes)
+{
+    size_t offset;
+    pf_plan_step *step = owner_of(builder, field, sizeof *field, &offset);
+    if (step && buffer.id)
+        step->uses[step->use_count++] = (pf_use){offset, buffer, writes};
+}
+
+void pf_step_reads(pf_builder *builder, pf_view *field, pf_buffer buffer)
+{
+    declare_use(builder, field, buffer, false);
+}
+
+void pf_step_writes(pf_builder *builder, pf_view *field, pf_buffer buffer)
+{
+    declare_use(builder, field, buffer, true);
+}
+
+void pf_step_follows(pf_builder *builder, void *field, const void *option)
+{
+    size_t offset;
+    pf_plan_step *step = owner_of(builder, field, sizeof(uint32_t), &offset);
+    if (step)
+        step->follows[step->follow_count++] = (pf_follow){offset, option};
+}
+
+pf_plan_step *pf_add_copy(pf_builder *builder, const char *stage, pf_buffer from, pf_buffer to)
+{
+    enum {
+        THREADS = 256,
+        BYTES_PER_BLOCK = THREADS * 16
+    };
+    if (!pf_builder_is_sound(builder))
+        return NULL;
+
+    const pf_type type = pf_buffer_type(builder, from);
+    const size_t blocks = (pf_type_size(type, 16) + BYTES_PER_BLOCK - 1) / BYTES_PER_BLOCK;
+    const pf_step_shape shape = {
+        .blocks_x = pf_min((int)blocks, builder->target->multiprocessors),
+        .threads = THREADS,
+    };
+    pf_copy_args *args =
+        pf_add_step(builder, stage, builder->target->copy_kernel, shape, sizeof *args);
+    pf_step_reads(builder, &args->from, from);
+    pf_step_writes(builder, &args->to, to);
+    args->row_size = type.kind == PF_KIND_LIST ? 0 : (uint32_t)pf_type_row_size(type);
+    args->rows = pf_type_rows(type);
+
+    pf_plan *plan = builder->plan;
+    return pf_builder_is_sound(builder) ? &plan->steps[plan->step_count - 1] : NULL;
+}

@@ -1,0 +1,270 @@
+#include "core/graph.h"
+
+#include "core/options.h"
+#include "core/type.h"
+#include "core/util.h"
+
+static const pf_value no_value = {0};
+
+pf_graph *pf_graph_create(void)
+{
+    return calloc(1, sizeof(pf_graph));
+}
+
+void pf_graph_destroy(pf_graph *graph)
+{
+    if (!graph)
+        return;
+    for (int i = 0; i < graph->value_count; i++)
+        free(graph->values[i].pixels);
+    for (int i = 0; i < graph->node_count; i++) {
+        free((void *)graph->nodes[i].options);
+        free((void *)graph->nodes[i].config);
+    }
+    for (int i = 0; i < graph->port_count; i++)
+        free(graph->ports[i].name);
+    free(graph->values);
+    free(graph->nodes);
+    free(graph->ports);
+    free(graph);
+}
+
+static bool is_sound(const pf_graph *graph)
+{
+    return graph && graph->error.status == PF_OK;
+}
+
+/* Says whose the graph's new error is. */
+static pf_value blame(pf_graph *graph, const char *culprit)
+{
+    pf_fail(&graph->error, graph->error.status, "%s: %s", culprit, graph->error.message);
+    return no_value;
+}
+
+pf_type pf_value_type(const pf_graph *graph, pf_value value)
+{
+    if (!graph || value.id == 0 || value.id > (uint32_t)graph->value_count)
+        return (pf_type){.kind = PF_KIND_NONE};
+    return graph->values[value.id - 1].type;
+}
+
+static bool check_value(pf_graph *graph, pf_value value, const char *user, const char *role)
+{
+    if (pf_value_type(graph, value).kind != PF_KIND_NONE)
+        return true;
+    pf_fail(&graph->error, PF_ERROR_ARGUMENT, "%s: %s is not a value of this graph", user, role);
+    return false;
+}
+
+static pf_value add_value(pf_graph *graph, pf_graph_value value, const char *maker)
+{
+    if (pf_type_check(value.type, &graph->error) != PF_OK)
+        return blame(graph, maker);
+    pf_graph_value *slot = PF_APPEND(graph->values, graph->value_count);
+    if (!slot) {
+        pf_out_of_memory(&graph->error);
+        return no_value;
+    }
+    *slot = value;
+    return (pf_value){(uint32_t)graph->value_count};
+}
+
+/* Ports ---------------------------------------------------------------------------------------- */
+
+static pf_graph_port *find_port(const pf_graph *graph, const char *name)
+{
+    for (int i = 0; name && i < graph->port_count; i++) {
+        if (strcmp(graph->ports[i].name, name) == 0)
+            return &graph->ports[i];
+    }
+    return NULL;
+}
+
+static bool check_new_name(pf_graph *graph, const char *name)
+{
+    if (!name || !*name)
+        pf_fail(&graph->error, PF_ERROR_ARGUMENT, "a port has no name");
+    else if (find_port(graph, name))
+        pf_fail(&graph->error, PF_ERROR_ARGUMENT, "two ports are named \"%s\"", name);
+    return is_sound(graph);
+}
+
+static void add_port(pf_graph *graph, const char *name, pf_value value, bool is_input)
+{
+    char *copy = pf_duplicate(name, strlen(name) + 1);
+    pf_graph_port *port = copy ? PF_APPEND(graph->ports, graph->port_count) : NULL;
+    if (!port) {
+        free(copy);
+        pf_out_of_memory(&graph->error);
+        return;
+    }
+    *port = (pf_graph_port){copy, value, is_input, PF_MEMORY_HOST};
+}
+
+static pf_value add_input(pf_graph *graph, const char *name, pf_type type)
+{
+    if (!is_sound(graph) || !check_new_name(graph, name))
+        return no_value;
+    const pf_value value =
+        add_value(graph, (pf_graph_value){.type = type, .origin = PF_ORIGIN_INPUT}, name);
+    if (is_sound(graph))
+        add_port(graph, name, value, true);
+    return value;
+}
+
+pf_value pf_input_image(pf_graph *graph, const char *name, int width, int height, pf_format format)
+{
+    return add_input(graph, name, pf_image_type(format, width, height));
+}
+
+pf_value pf_input_points(pf_graph *graph, const char *name, int capacity)
+{
+    return add_input(graph, name, pf_point_list_type(capacity, sizeof(pf_point)));
+}
+
+void pf_output(pf_graph *graph, const char *name, pf_value value)
+{
+    if (!is_sound(graph) || !check_new_name(graph, name) ||
+        !check_value(graph, value, name, "the output"))
+        return;
+    if (pf_value_type(graph, value).kind == PF_KIND_PYRAMID)
+        pf_fail(&graph->error, PF_ERROR_ARGUMENT,
+                "%s: a pyramid cannot be an output, but each of its levels can", name);
+    else
+        add_port(graph, name, value, false);
+}
+
+void pf_place(pf_graph *graph, const char *port, pf_memory memory)
+{
+    if (!is_sound(graph))
+        return;
+    pf_graph_port *found = find_port(graph, port);
+    if (!found)
+        pf_fail(&graph->error, PF_ERROR_ARGUMENT, "place: there is no port \"%s\"",
+                port ? port : "");
+    else if (memory != PF_MEMORY_HOST && memory != PF_MEMORY_DEVICE)
+        pf_fail(&graph->error, PF_ERROR_ARGUMENT, "place: %d is no kind of memory", (int)memory);
+    else
+        found->memory = memory;
+}
+
+/* Values --------------------------------------------------------------------------------------- */
+
+pf_value pf_constant_image(pf_graph *graph, const pf_image *image)
+{
+    if (!is_sound(graph))
+        return no_value;
+    if (pf_image_check(image, &graph->error) != PF_OK)
+        return blame(graph, "constant");
+
+    const pf_type type = pf_image_type(image->format, image->width, image->height);
+    const pf_value value =
+        add_value(graph, (pf_graph_value){.type = type, .origin = PF_ORIGIN_CONSTANT}, "constant");
+    if (!is_sound(graph))
+        return no_value;
+
+    const size_t row_size = pf_type_row_size(type);
+    void *pixels = malloc(row_size * image->height);
+    if (!pixels) {
+        pf_out_of_memory(&graph->error);
+        return no_value;
+    }
+    pf_copy_rows(pixels, row_size, image->data, image->stride, row_size, image->height);
+    graph->values[value.id - 1].pixels = pixels;
+    return value;
+}
+
+pf_value pf_previous(pf_graph *graph, pf_value value)
+{
+    if (!is_sound(graph) || !check_value(graph, value, "previous", "the argument"))
+        return no_value;
+    const pf_graph_value previous = {
+        .type = pf_value_type(graph, value),
+        .origin = PF_ORIGIN_PREVIOUS,
+        .source = value,
+    };
+    return add_value(graph, previous, "previous");
+}
+
+pf_value pf_sibling(pf_graph *graph, pf_value value, const char *name)
+{
+    if (!is_sound(graph) || !check_value(graph, value, "sibling", "the argument"))
+        return no_value;
+    const pf_graph_value *made = &graph->values[value.id - 1];
+    if (made->origin != PF_ORIGIN_NODE) {
+        pf_fail(&graph->error, PF_ERROR_ARGUMENT, "sibling: no operation made this value");
+        return no_value;
+    }
+
+    const pf_node *node = &graph->nodes[made->node];
+    for (int i = 0; name && i < PF_MAX_NODE_VALUES && node->op->outputs[i]; i++) {
+        if (strcmp(node->op->outputs[i], name) == 0)
+            return node->outputs[i];
+    }
+    pf_fail(&graph->error, PF_ERROR_ARGUMENT, "%s: there is no output \"%s\"", node->op->name,
+            name ? name : "");
+    return no_value;
+}
+
+/* Nodes ---------------------------------------------------------------------------------------- */
+
+static bool connect_inputs(pf_graph *graph, pf_node *node, const pf_value *inputs)
+{
+    const pf_op *op = node->op;
+    for (int i = 0; i < PF_MAX_NODE_VALUES && op->inputs[i]; i++) {
+        if (!check_value(graph, inputs[i], op->name, op->inputs[i]))
+            return false;
+        node->inputs[i] = inputs[i];
+    }
+    for (size_t i = 0; i < op->option_count; i++) {
+        const pf_value optional = pf_option_input(&op->options[i], node->options);
+        if (optional.id && !check_value(graph, optional, op->name, op->options[i].name))
+            return false;
+    }
+    return true;
+}
+
+static pf_value make_outputs(pf_graph *graph, pf_node *node)
+{
+    const pf_op *op = node->op;
+    pf_type types[PF_MAX_NODE_VALUES] = {0};
+    const pf_status status = op->describe(graph, node, types, &graph->error);
+    if (status != PF_OK) {
+        graph->error.status = status;
+        return blame(graph, op->name);
+    }
+    for (int i = 0; i < PF_MAX_NODE_VALUES && op->outputs[i] && is_sound(graph); i++) {
+        const pf_graph_value output = {
+            .type = types[i],
+            .origin = PF_ORIGIN_NODE,
+            .node = graph->node_count - 1,
+        };
+        node->outputs[i] = add_value(graph, output, op->name);
+    }
+    return node->outputs[0];
+}
+
+pf_value pf_add_node(pf_graph *graph, const pf_op *op, const pf_value *inputs, const void *options,
+                     const void *config, size_t config_size)
+{
+    if (!is_sound(graph))
+        return no_value;
+    pf_node *node = PF_APPEND(graph->nodes, graph->node_count);
+    if (!node) {
+        pf_out_of_memory(&graph->error);
+        return no_value;
+    }
+
+    void *own_options = pf_new_array(op->options_size, 1);
+    node->op = op;
+    node->options = own_options;
+    node->config = config ? pf_duplicate(config, config_size) : NULL;
+    if (!own_options || (config && !node->config)) {
+        pf_out_of_memory(&graph->error);
+        return no_value;
+    }
+    if (pf_options_adopt(op, options, own_options, &graph->error) != PF_OK ||
+        !connect_inputs(graph, node, inputs))
+        return no_value;
+    return make_outputs(graph, node);
+}

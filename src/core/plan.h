@@ -1,0 +1,121 @@
+/* A graph lowered to buffers and steps, ordered and fitted into memory. Making a plan touches no
+ * device. */
+#ifndef PF_CORE_PLAN_H
+#define PF_CORE_PLAN_H
+
+#include <perframe/op.h>
+#include <perframe/pipeline.h>
+
+enum {
+    PF_BUFFER_ALIGNMENT = 128, /* rows of internal images start on a GPU cache line */
+    PF_PORT_ALIGNMENT = 16,    /* usual widths need no padding, so a port fills with one memcpy */
+    PF_MAX_STEP_FIELDS = 16,
+};
+
+typedef enum pf_role {
+    PF_ROLE_SCRATCH,   /* shares its memory with others whose lives do not overlap its own */
+    PF_ROLE_TABLE,     /* filled when compiling */
+    PF_ROLE_COUNTERS,  /* a part of the block that is zero when a frame starts */
+    PF_ROLE_KEPT,      /* two blocks, written in turn */
+    PF_ROLE_PREVIOUS,  /* the block of a kept buffer that is not this frame's */
+    PF_ROLE_PER_FRAME, /* a block for each frame in flight, so that uploads can run ahead */
+    PF_ROLE_PORT,      /* the frame's own buffer, or the caller's */
+} pf_role;
+
+typedef struct pf_plan_buffer {
+    pf_type type;
+    pf_role role;
+    pf_view view; /* without data */
+    size_t size;
+    int block;      /* the first of its blocks, or -1 */
+    size_t offset;  /* in that block */
+    pf_buffer twin; /* a kept buffer and its previous one name each other */
+    int port;
+    void *table; /* until it is on the device */
+} pf_plan_buffer;
+
+typedef struct pf_use {
+    size_t offset; /* of a pf_view in the arguments */
+    pf_buffer buffer;
+    bool writes;
+} pf_use;
+
+typedef struct pf_follow {
+    size_t offset;
+    const void *option;
+} pf_follow;
+
+typedef enum pf_transfer {
+    PF_TRANSFER_NONE,
+    PF_TRANSFER_IN,
+    PF_TRANSFER_OUT,
+} pf_transfer;
+
+typedef struct pf_plan_step {
+    const char *stage;
+    const pf_kernel *kernel;
+    pf_step_shape shape;
+    pf_transfer transfer; /* a step that copies a port has pf_copy_args */
+    bool runs_ahead;      /* it need not wait for the frame before */
+    void *args;
+    size_t args_size;
+    size_t args_offset; /* in a frame's parameter block */
+    pf_use uses[PF_MAX_STEP_FIELDS];
+    pf_follow follows[PF_MAX_STEP_FIELDS];
+    int use_count;
+    int follow_count;
+} pf_plan_step;
+
+typedef struct pf_plan_port {
+    pf_port info;
+    pf_type type;
+} pf_plan_port;
+
+/* What a plan must know of its device. */
+typedef struct pf_target {
+    const pf_kernel *copy_kernel;
+    bool works_in_host_memory;
+    int multiprocessors;
+    int frames_in_flight;
+} pf_target;
+
+typedef struct pf_plan {
+    pf_plan_buffer *buffers; /* a buffer's id is its index plus one */
+    pf_plan_step *steps;     /* in an order in which they can run one by one */
+    pf_plan_port *ports;
+    pf_node *nodes;  /* with options of their own, which pf_set changes */
+    int *value_node; /* for each of the graph's values: the node that made it, or -1 */
+    size_t *block_sizes;
+    bool *waits; /* step_count squared; see pf_plan_waits */
+    int buffer_count;
+    int step_count;
+    int port_count;
+    int node_count;
+    int value_count;
+    int block_count;
+    int counters_block;
+    size_t args_size; /* of all the steps */
+} pf_plan;
+
+/* The three passes, in order. pf_plan_free cleans up after a failure too. */
+pf_status pf_plan_lower(pf_plan *plan, const pf_graph *graph, const pf_target *target,
+                        pf_error *error);
+pf_status pf_plan_order(pf_plan *plan, pf_error *error);
+pf_status pf_plan_memory(pf_plan *plan, const pf_target *target, pf_error *error);
+void pf_plan_free(pf_plan *plan);
+
+static inline pf_plan_buffer *pf_plan_buffer_at(const pf_plan *plan, pf_buffer buffer)
+{
+    return &plan->buffers[buffer.id - 1];
+}
+
+/* Whether step `later` must wait for step `earlier`, by itself or through others. */
+static inline bool pf_plan_waits(const pf_plan *plan, int later, int earlier)
+{
+    return plan->waits[(size_t)later * plan->step_count + earlier];
+}
+
+/* The same, with no step between them. */
+bool pf_plan_waits_directly(const pf_plan *plan, int later, int earlier);
+
+#endif

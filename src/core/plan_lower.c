@@ -1,0 +1,225 @@
+/* The first pass: nodes become steps, and ports are joined to the buffers that those steps use. */
+#include "core/builder.h"
+#include "core/graph.h"
+#include "core/options.h"
+#include "core/type.h"
+#include "core/util.h"
+
+/* pf_set changes a pipeline's options, so they cannot be the graph's. */
+static pf_status copy_nodes(pf_plan *plan, const pf_graph *graph, pf_error *error)
+{
+    plan->nodes = pf_new_array(graph->node_count, sizeof *plan->nodes);
+    plan->value_node = pf_new_array(graph->value_count, sizeof *plan->value_node);
+    if (!plan->nodes || !plan->value_node)
+        return pf_out_of_memory(error);
+
+    for (int i = 0; i < graph->node_count; i++) {
+        pf_node *node = &plan->nodes[plan->node_count++];
+        *node = graph->nodes[i];
+        node->config = NULL;
+        node->options = pf_duplicate(node->options, node->op->options_size);
+        if (!node->options)
+            return pf_out_of_memory(error);
+    }
+    plan->value_count = graph->value_count;
+    for (int i = 0; i < graph->value_count; i++) {
+        const pf_graph_value *value = &graph->values[i];
+        plan->value_node[i] = value->origin == PF_ORIGIN_NODE ? value->node : -1;
+    }
+    return PF_OK;
+}
+
+/* Fills `needed`, by id, with the values that some output depends on. */
+static void find_needed(const pf_graph *graph, bool *needed)
+{
+    for (int i = 0; i < graph->port_count; i++)
+        needed[graph->ports[i].value.id] = true;
+
+    for (int id = graph->value_count; id > 0; id--) {
+        const pf_graph_value *value = &graph->values[id - 1];
+        if (!needed[id])
+            continue;
+        needed[value->source.id] = true;
+        if (value->origin != PF_ORIGIN_NODE)
+            continue;
+        const pf_node *node = &graph->nodes[value->node];
+        needed[node->outputs[0].id] = true;
+        for (int i = 0; i < PF_MAX_NODE_VALUES; i++)
+            needed[node->inputs[i].id] = true;
+        for (size_t i = 0; i < node->op->option_count; i++)
+            needed[pf_option_input(&node->op->options[i], node->options).id] = true;
+    }
+}
+
+static pf_buffer lower_constant(pf_builder *builder, const pf_graph_value *value)
+{
+    pf_view table;
+    const pf_buffer buffer = pf_table(builder, value->type, &table);
+    const size_t row_size = pf_type_row_size(value->type);
+    if (table.data)
+        pf_copy_rows(table.data, table.stride, value->pixels, row_size, row_size, table.height);
+    return buffer;
+}
+
+static void lower_node(pf_builder *builder, const pf_graph *graph, int index)
+{
+    pf_node node = builder->plan->nodes[index];
+    node.config = graph->nodes[index].config;
+    for (int i = 0; i < PF_MAX_NODE_VALUES && node.outputs[i].id; i++) {
+        const pf_type type = pf_value_type(graph, node.outputs[i]);
+        builder->value_buffers[node.outputs[i].id - 1] = pf_scratch(builder, type);
+    }
+    if (pf_builder_is_sound(builder))
+        node.op->lower(builder, &node);
+    if (!pf_builder_is_sound(builder))
+        pf_fail(&builder->error, builder->error.status, "%s: %s", node.op->name,
+                builder->error.message);
+}
+
+static void lower_value(pf_builder *builder, const pf_graph *graph, int index)
+{
+    const pf_graph_value *value = &graph->values[index];
+    pf_buffer *buffer = &builder->value_buffers[index];
+    switch (value->origin) {
+    case PF_ORIGIN_INPUT:
+        *buffer = pf_scratch(builder, value->type);
+        break;
+    case PF_ORIGIN_CONSTANT:
+        *buffer = lower_constant(builder, value);
+        break;
+    case PF_ORIGIN_PREVIOUS:
+        *buffer = pf_buffer_previous(builder, pf_buffer_of(builder, value->source));
+        break;
+    case PF_ORIGIN_NODE:
+        if (!buffer->id)
+            lower_node(builder, graph, value->node);
+        break;
+    }
+}
+
+/* Ports ---------------------------------------------------------------------------------------- */
+
+static bool add_port(pf_builder *builder, const pf_graph_port *described, pf_type type)
+{
+    pf_plan *plan = builder->plan;
+    char *name = pf_duplicate(described->name, strlen(described->name) + 1);
+    pf_plan_port *port = name ? PF_APPEND(plan->ports, plan->port_count) : NULL;
+    if (!port) {
+        free(name);
+        pf_out_of_memory(&builder->error);
+        return false;
+    }
+    port->type = type;
+    port->info = (pf_port){
+        .name = name,
+        .size = pf_type_size(type, PF_PORT_ALIGNMENT),
+        .stride = pf_type_view(type, PF_PORT_ALIGNMENT).stride,
+        .is_input = described->is_input,
+        .memory = described->memory,
+        .format = type.format,
+        .width = type.width,
+        .height = type.height,
+        .capacity = type.capacity,
+    };
+    return true;
+}
+
+static void become_newest_port(pf_plan *plan, pf_buffer id)
+{
+    pf_plan_buffer *buffer = pf_plan_buffer_at(plan, id);
+    buffer->role = PF_ROLE_PORT;
+    buffer->port = plan->port_count - 1;
+}
+
+/* Steps use a port in place where they can reach it and its buffer has no other duty. */
+static void join_port(pf_builder *builder, const pf_graph_port *described)
+{
+    pf_plan *plan = builder->plan;
+    const pf_buffer inner = pf_buffer_of(builder, described->value);
+    const pf_type type = pf_buffer_type(builder, inner);
+    if (!add_port(builder, described, type))
+        return;
+
+    const bool is_free = pf_plan_buffer_at(plan, inner)->role == PF_ROLE_SCRATCH;
+    if (is_free &&
+        (described->memory == PF_MEMORY_DEVICE || builder->target->works_in_host_memory)) {
+        become_newest_port(plan, inner);
+        return;
+    }
+
+    const pf_buffer outer = pf_scratch(builder, type);
+    pf_plan_step *copy = described->is_input ? pf_add_copy(builder, "copy in", outer, inner)
+                                             : pf_add_copy(builder, "copy out", inner, outer);
+    if (!copy)
+        return;
+    become_newest_port(plan, outer);
+    copy->transfer = described->is_input ? PF_TRANSFER_IN : PF_TRANSFER_OUT;
+    if (described->is_input && is_free) {
+        pf_plan_buffer_at(plan, inner)->role = PF_ROLE_PER_FRAME;
+        copy->runs_ahead = true;
+    }
+}
+
+/* Whether an input needs a copy shows only after lowering, but the copy has to come first. */
+static void move_uploads_to_front(pf_plan *plan)
+{
+    int front = 0;
+    for (int i = 0; i < plan->step_count; i++) {
+        const pf_plan_step step = plan->steps[i];
+        if (step.transfer != PF_TRANSFER_IN)
+            continue;
+        memmove(&plan->steps[front + 1], &plan->steps[front], (i - front) * sizeof step);
+        plan->steps[front++] = step;
+    }
+}
+
+static void lower_graph(pf_builder *builder, const pf_graph *graph, bool *needed)
+{
+    find_needed(graph, needed);
+    for (int i = 0; i < graph->value_count && pf_builder_is_sound(builder); i++) {
+        if (needed[i + 1])
+            lower_value(builder, graph, i);
+    }
+    for (int i = 0; i < graph->port_count && pf_builder_is_sound(builder); i++)
+        join_port(builder, &graph->ports[i]);
+    move_uploads_to_front(builder->plan);
+}
+
+pf_status pf_plan_lower(pf_plan *plan, const pf_graph *graph, const pf_target *target,
+                        pf_error *error)
+{
+    const pf_status status = copy_nodes(plan, graph, error);
+    if (status != PF_OK)
+        return status;
+
+    pf_builder builder = {.plan = plan, .target = target};
+    builder.value_buffers = pf_new_array(graph->value_count, sizeof *builder.value_buffers);
+    bool *needed = pf_new_array(graph->value_count + 1, sizeof *needed);
+    if (builder.value_buffers && needed)
+        lower_graph(&builder, graph, needed);
+    else
+        pf_out_of_memory(&builder.error);
+    free(builder.value_buffers);
+    free(needed);
+    return pf_builder_is_sound(&builder) ? PF_OK : pf_report(error, &builder.error);
+}
+
+void pf_plan_free(pf_plan *plan)
+{
+    for (int i = 0; i < plan->buffer_count; i++)
+        free(plan->buffers[i].table);
+    for (int i = 0; i < plan->step_count; i++)
+        free(plan->steps[i].args);
+    for (int i = 0; i < plan->port_count; i++)
+        free((void *)plan->ports[i].info.name);
+    for (int i = 0; i < plan->node_count; i++)
+        free((void *)plan->nodes[i].options);
+    free(plan->buffers);
+    free(plan->steps);
+    free(plan->ports);
+    free(plan->nodes);
+    free(plan->value_node);
+    free(plan->block_sizes);
+    free(plan->waits);
+    *plan = (pf_plan){0};
+}

@@ -1,0 +1,66 @@
+#include "core/type.h"
+
+#include "core/util.h"
+
+size_t pf_type_row_size(pf_type type)
+{
+    if (type.kind == PF_KIND_LIST)
+        return sizeof(pf_list_header) + (size_t)type.capacity * type.item_size;
+    return type.width * pf_format_pixel_size(type.format);
+}
+
+int pf_type_rows(pf_type type)
+{
+    if (type.kind == PF_KIND_LIST)
+        return 1;
+    int rows = type.height;
+    for (int level = 1; type.kind == PF_KIND_PYRAMID && level < type.levels; level++)
+        rows += pf_divide_up(type.height, 1 << level);
+    return rows;
+}
+
+pf_view pf_type_view(pf_type type, size_t alignment)
+{
+    if (type.kind == PF_KIND_LIST)
+        return (pf_view){.stride = type.item_size, .width = type.capacity, .height = 1};
+    const size_t stride = pf_round_up(pf_type_row_size(type), alignment);
+    return (pf_view){.stride = (uint32_t)stride, .width = type.width, .height = type.height};
+}
+
+size_t pf_type_size(pf_type type, size_t alignment)
+{
+    return pf_round_up(pf_type_row_size(type), alignment) * pf_type_rows(type);
+}
+
+pf_status pf_type_check(pf_type type, pf_error *error)
+{
+    if (type.kind == PF_KIND_LIST) {
+        if (type.capacity < 1 || type.capacity > PF_MAX_LIST_CAPACITY)
+            return pf_fail(error, PF_ERROR_ARGUMENT, "the capacity is %d, but must be 1 to %d",
+                           type.capacity, PF_MAX_LIST_CAPACITY);
+        if (type.item_size < 1)
+            return pf_fail(error, PF_ERROR_ARGUMENT, "the items have no size");
+        return PF_OK;
+    }
+    if (type.kind == PF_KIND_NONE || pf_format_pixel_size(type.format) == 0)
+        return pf_fail(error, PF_ERROR_ARGUMENT, "%d is no pixel format", (int)type.format);
+    if (pf_min(type.width, type.height) < 1 || pf_max(type.width, type.height) > PF_MAX_IMAGE_SIDE)
+        return pf_fail(error, PF_ERROR_ARGUMENT, "the size is %dx%d, but each side must be 1 to %d",
+                       type.width, type.height, PF_MAX_IMAGE_SIDE);
+    return PF_OK;
+}
+
+pf_status pf_image_check(const pf_image *image, pf_error *error)
+{
+    if (!image || !image->data)
+        return pf_fail(error, PF_ERROR_ARGUMENT, "the image is NULL");
+    const pf_type type = pf_image_type(image->format, image->width, image->height);
+    const pf_status status = pf_type_check(type, error);
+    if (status != PF_OK)
+        return status;
+    if (image->stride < pf_type_row_size(type) || image->stride > INT32_MAX)
+        return pf_fail(error, PF_ERROR_ARGUMENT,
+                       "the stride is %zu, but must be at least a row's %zu bytes and under 2 GiB",
+                       image->stride, pf_type_row_size(type));
+    return PF_OK;
+}

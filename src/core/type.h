@@ -1,0 +1,37 @@
+/* How values lie in memory. */
+#ifndef PF_CORE_TYPE_H
+#define PF_CORE_TYPE_H
+
+#include <perframe/op.h>
+
+/* A list, with its header, is one long row. */
+size_t pf_type_row_size(pf_type type);
+int pf_type_rows(pf_type type);
+
+/* A view without data, whose rows start at multiples of `alignment`, and the bytes behind it. */
+pf_view pf_type_view(pf_type type, size_t alignment);
+size_t pf_type_size(pf_type type, size_t alignment);
+
+pf_status pf_type_check(pf_type type, pf_error *error);
+
+/* Checks a caller's image: its type, its pointer and its stride. */
+pf_status pf_image_check(const pf_image *image, pf_error *error);
+
+static inline pf_type pf_image_type(pf_format format, int width, int height)
+{
+    return (pf_type){.kind = PF_KIND_IMAGE, .format = format, .width = width, .height = height};
+}
+
+static inline pf_type pf_list_type(int capacity, size_t item_size)
+{
+    return (pf_type){.kind = PF_KIND_LIST, .capacity = capacity, .item_size = (int)item_size};
+}
+
+static inline pf_type pf_point_list_type(int capacity, size_t item_size)
+{
+    pf_type type = pf_list_type(capacity, item_size);
+    type.has_points = true;
+    return type;
+}
+
+#endif
