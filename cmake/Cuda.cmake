@@ -1,6 +1,37 @@
 # Kernels are compiled to fatbins and embedded as C arrays. Nothing links against CUDA, so one
 # binary runs with or without a GPU.
 
+function(perframe_embed_module target source)
+    get_filename_component(name ${source} NAME_WE)
+    get_filename_component(source ${source} ABSOLUTE)
+    set(stem ${CMAKE_CURRENT_BINARY_DIR}/${name}_fatbin)
+    if(CMAKE_GENERATOR MATCHES Ninja OR CMAKE_VERSION VERSION_GREATER_EQUAL 3.20)
+        set(header_tracking DEPFILE ${stem}.d)
+    else()
+        set(header_tracking IMPLICIT_DEPENDS CXX ${source})
+    endif()
+    add_custom_command(OUTPUT ${stem}.c
+        COMMAND ${PERFRAME_NVCC} ${PERFRAME_NVCC_FLAGS} -I${PROJECT_SOURCE_DIR}/include
+            -I${PROJECT_SOURCE_DIR}/src -MD -MF ${stem}.d -MT ${stem}.c
+            -fatbin -o ${stem}.bin ${source}
+        COMMAND ${PERFRAME_BIN2C} --const --type longlong --name pf_${name}_fatbin ${stem}.bin
+            > ${stem}.c
+        DEPENDS ${source}
+        ${header_tracking}
+        COMMENT "Compiling kernels in ${name}.cu")
+    target_sources(${target} PRIVATE ${stem}.c)
+endfunction()
+
+# Compiles each NAME.cu into `target`, which must be from the calling folder, as
+# `const unsigned long long pf_NAME_fatbin[]`. Does nothing in a build without CUDA.
+function(perframe_embed_kernels target)
+    if(PERFRAME_HAVE_CUDA)
+        foreach(source ${ARGN})
+            perframe_embed_module(${target} ${source})
+        endforeach()
+    endif()
+endfunction()
+
 set(PERFRAME_HAVE_CUDA OFF)
 if(PERFRAME_CUDA)
     find_program(PERFRAME_NVCC nvcc HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES bin)
@@ -38,25 +69,3 @@ list(APPEND PERFRAME_NVCC_FLAGS -gencode=arch=compute_${newest_gpu},code=compute
 if(PERFRAME_WERROR)
     list(APPEND PERFRAME_NVCC_FLAGS -Werror=all-warnings)
 endif()
-
-# Compiles NAME.cu into `target` as `const unsigned long long pf_NAME_fatbin[]`.
-function(perframe_embed_kernels target source)
-    get_filename_component(name ${source} NAME_WE)
-    get_filename_component(source ${source} ABSOLUTE)
-    set(stem ${CMAKE_CURRENT_BINARY_DIR}/${name}_fatbin)
-    if(CMAKE_GENERATOR MATCHES Ninja OR CMAKE_VERSION VERSION_GREATER_EQUAL 3.20)
-        set(header_tracking DEPFILE ${stem}.d)
-    else()
-        set(header_tracking IMPLICIT_DEPENDS CXX ${source})
-    endif()
-    add_custom_command(OUTPUT ${stem}.c
-        COMMAND ${PERFRAME_NVCC} ${PERFRAME_NVCC_FLAGS} -I${PROJECT_SOURCE_DIR}/include
-            -I${PROJECT_SOURCE_DIR}/src -MD -MF ${stem}.d -MT ${stem}.c
-            -fatbin -o ${stem}.bin ${source}
-        COMMAND ${PERFRAME_BIN2C} --const --type longlong --name pf_${name}_fatbin ${stem}.bin
-            > ${stem}.c
-        DEPENDS ${source}
-        ${header_tracking}
-        COMMENT "Compiling kernels in ${name}.cu")
-    target_sources(${target} PRIVATE ${stem}.c)
-endfunction()

@@ -1,0 +1,117 @@
+/* The CPU back end: steps run one after another, inside pf_submit. */
+#include "core/copy.h"
+#include "core/pipeline.h"
+#include "core/util.h"
+#include "os/os.h"
+
+#include <stdio.h>
+
+static pf_status cpu_open(pf_device *device, int index, pf_error *error)
+{
+    if (index != 0)
+        return pf_fail(error, PF_ERROR_NO_DEVICE, "there is no device cpu:%d", index);
+    snprintf(device->name, sizeof device->name, "cpu");
+    pf_os_cpu_name(device->description, sizeof device->description);
+    return PF_OK;
+}
+
+static bool cpu_has_kernel(const pf_kernel *kernel)
+{
+    return kernel->cpu != NULL;
+}
+
+/* Memory --------------------------------------------------------------------------------------- */
+
+static void *cpu_alloc(pf_device *device, pf_memory memory, size_t size, pf_error *error)
+{
+    (void)device;
+    (void)memory;
+    const size_t whole_size = pf_round_up(size, PF_BUFFER_ALIGNMENT);
+    void *data = whole_size >= size ? aligned_alloc(PF_BUFFER_ALIGNMENT, whole_size) : NULL;
+    if (!data) {
+        pf_fail(error, PF_ERROR_MEMORY, "out of host memory for %zu bytes", size);
+        return NULL;
+    }
+    return memset(data, 0, whole_size);
+}
+
+static void cpu_free(pf_device *device, pf_memory memory, void *data)
+{
+    (void)device;
+    (void)memory;
+    free(data);
+}
+
+static pf_status cpu_copy(pf_device *device, void *to, const void *from, size_t size,
+                          pf_error *error)
+{
+    (void)device;
+    (void)error;
+    memcpy(to, from, size);
+    return PF_OK;
+}
+
+static pf_location cpu_locate(pf_device *device, void *data, size_t size, void **device_address)
+{
+    (void)device;
+    (void)size;
+    *device_address = data;
+    return PF_LOCATION_SHARED;
+}
+
+static void copy_step(const void *arguments, int first, int end)
+{
+    (void)first;
+    (void)end;
+    const pf_copy_args *args = arguments;
+    const size_t row_size = args->row_size ? args->row_size : pf_list_bytes_in_use(args->from);
+    pf_copy_rows(args->to.data, args->to.stride, args->from.data, args->from.stride, row_size,
+                 args->rows);
+}
+
+static const pf_kernel copy_kernel = {.cpu = copy_step};
+
+/* Frames --------------------------------------------------------------------------------------- */
+
+static void clear_block(const pf_pipeline *pipeline, int block)
+{
+    memset(pipeline->blocks[block], 0, pipeline->plan.block_sizes[block]);
+}
+
+static pf_status cpu_submit(pf_frame *frame, const pf_launch *launch, pf_error *error)
+{
+    if (launch->on_callers_stream)
+        return pf_fail(error, PF_ERROR_UNSUPPORTED, "the cpu has no streams; use pf_submit");
+
+    const pf_pipeline *pipeline = frame->pipeline;
+    const pf_plan *plan = &pipeline->plan;
+    clear_block(pipeline, plan->counters_block);
+    for (int i = 0; launch->resets && i < plan->buffer_count; i++) {
+        if (plan->buffers[i].role == PF_ROLE_PREVIOUS)
+            clear_block(pipeline, pf_frame_block(frame, frame->phase, &plan->buffers[i]));
+    }
+
+    int64_t now = pf_os_now_ns();
+    for (int i = 0; i < plan->step_count; i++) {
+        const pf_plan_step *step = &plan->steps[i];
+        const int64_t start = now;
+        step->kernel->cpu(pf_frame_args(frame, frame->phase, i), 0, step->shape.cpu_parts);
+        now = pf_os_now_ns();
+        frame->timeline.steps[i] = (pf_span){start, now};
+    }
+    frame->timeline.work_ended = now;
+    return PF_OK;
+}
+
+const pf_backend pf_cpu_backend = {
+    .name = "cpu",
+    .works_in_host_memory = true,
+    .copy_kernel = &copy_kernel,
+    .open = cpu_open,
+    .has_kernel = cpu_has_kernel,
+    .alloc = cpu_alloc,
+    .free = cpu_free,
+    .copy = cpu_copy,
+    .locate = cpu_locate,
+    .submit = cpu_submit,
+};

@@ -1,0 +1,102 @@
+/* The CUDA back end's state, and the functions that its files share. */
+#ifndef PF_BACKENDS_CUDA_EXECUTOR_H
+#define PF_BACKENDS_CUDA_EXECUTOR_H
+
+#include "backends/cuda/driver.h"
+#include "backends/cuda/finish.h"
+#include "core/pipeline.h"
+
+typedef struct pf_gpu {
+    pf_driver driver;
+    CUdevice handle;
+    CUcontext context;
+    CUstream service_stream; /* for copies and clearing outside frames */
+} pf_gpu;
+
+/* One frame's work in one phase. */
+typedef struct pf_launch_graph {
+    CUgraph graph; /* kept, because patching names its nodes */
+    CUgraphExec executable;
+    CUgraphNode *nodes; /* for each step, and then the finish; NULL for a delivered list */
+} pf_launch_graph;
+
+typedef struct pf_gpu_frame {
+    pf_launch_graph graphs[PF_PHASES];
+    CUstream own_stream;
+    CUevent done;
+    pf_receipt *receipt;
+    pf_step_stamps *stamps; /* for each step, and after them the count of launches */
+
+    /* Of the latest launch. */
+    uint32_t launches;
+    CUstream stream;
+    bool done_is_recorded;
+    pf_stamp earlier_start; /* the receipt's first_step_started before it */
+    int64_t saw_start;      /* when the host saw that change, or 0 */
+    int64_t saw_done;
+    bool was_watching; /* one of the two was seen as it happened */
+} pf_gpu_frame;
+
+typedef struct pf_loaded_module {
+    const void *image;
+    CUmodule module;
+} pf_loaded_module;
+
+typedef struct pf_gpu_step {
+    CUfunction function;
+    bool is_delivered;    /* a list's download, which the finish kernel does */
+    bool can_start_early; /* its code waits for earlier steps by itself */
+} pf_gpu_step;
+
+typedef struct pf_executor {
+    pf_gpu *gpu;
+    pf_loaded_module *modules;
+    int module_count;
+    pf_gpu_step *steps; /* for each step, and then the finish */
+    pf_gpu_frame *frames;
+
+    /* With several frames in flight, each graph records its phase's event, and its kernels wait
+     * for the other's. */
+    CUevent phase_done[PF_PHASES];
+
+    /* The host's clock less the GPU's, and when that was last measured; 0 for never. */
+    int64_t clock_offset;
+    int64_t clock_measured;
+} pf_executor;
+
+extern const pf_kernel pf_cuda_copy_kernel;
+
+/* Every driver call but these two runs between them. */
+static inline CUresult pf_gpu_enter(const pf_gpu *gpu)
+{
+    return gpu->driver.context_push(gpu->context);
+}
+
+static inline void pf_gpu_leave(const pf_gpu *gpu)
+{
+    CUcontext popped;
+    gpu->driver.context_pop(&popped);
+}
+
+static inline pf_executor *pf_executor_of(const pf_frame *frame)
+{
+    return frame->pipeline->executor;
+}
+
+static inline pf_gpu_frame *pf_gpu_frame_of(const pf_frame *frame)
+{
+    return &pf_executor_of(frame)->frames[frame->index];
+}
+
+pf_status pf_cuda_prepare(pf_pipeline *pipeline, pf_error *error);
+void pf_cuda_dispose(pf_pipeline *pipeline);
+pf_status pf_cuda_submit(pf_frame *frame, const pf_launch *launch, pf_error *error);
+pf_status pf_cuda_wait(pf_frame *frame, int64_t deadline_ns, pf_error *error);
+void pf_cuda_read_timeline(pf_frame *frame);
+
+CUresult pf_build_launch_graph(pf_frame *frame, int phase);
+
+/* Hands the executable graph the arguments that changed since it last ran. */
+CUresult pf_patch_launch_graph(pf_frame *frame, int phase);
+
+#endif

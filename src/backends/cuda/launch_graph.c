@@ -1,0 +1,179 @@
+/* A plan as a CUDA graph: a kernel node for each step, and the finish after them all. */
+#include "backends/cuda/executor.h"
+#include "core/copy.h"
+#include "core/util.h"
+
+static pf_finish_args finish_args_of(const pf_frame *frame, int phase)
+{
+    const pf_pipeline *pipeline = frame->pipeline;
+    const pf_plan *plan = &pipeline->plan;
+    const pf_gpu_frame *own = pf_gpu_frame_of(frame);
+    pf_finish_args args = {
+        .receipt = own->receipt,
+        .stamps = own->stamps,
+        .launches = (uint32_t *)(own->stamps + plan->step_count),
+        .counters = pipeline->blocks[plan->counters_block],
+        .counters_size = (uint32_t)plan->block_sizes[plan->counters_block],
+        .step_count = plan->step_count,
+        .stage_detail = pipeline->options.stage_detail,
+    };
+    for (int i = 0; i < plan->step_count; i++) {
+        const pf_copy_args *copy = pf_frame_args(frame, phase, i);
+        if (pf_executor_of(frame)->steps[i].is_delivered)
+            args.lists[args.list_count++] = (pf_delivery){copy->from, copy->to};
+    }
+    return args;
+}
+
+/* Adds the node of a step, or of the finish, or patches it once the graph is executable. */
+static CUresult put_kernel(pf_frame *frame, int phase, int step)
+{
+    const pf_plan *plan = &frame->pipeline->plan;
+    const pf_executor *executor = pf_executor_of(frame);
+    pf_launch_graph *launch = &pf_gpu_frame_of(frame)->graphs[phase];
+
+    pf_finish_args finish;
+    void *args = &finish;
+    pf_step_shape shape = {.blocks_x = 1, .blocks_y = 1, .threads = PF_FINISH_THREADS};
+    if (step == plan->step_count) {
+        finish = finish_args_of(frame, phase);
+    } else {
+        args = pf_frame_args(frame, phase, step);
+        shape = plan->steps[step].shape;
+    }
+
+    const CUDA_KERNEL_NODE_PARAMS_v1 kernel = {
+        .func = executor->steps[step].function,
+        .gridDimX = shape.blocks_x,
+        .gridDimY = shape.blocks_y,
+        .gridDimZ = 1,
+        .blockDimX = shape.threads,
+        .blockDimY = 1,
+        .blockDimZ = 1,
+        .kernelParams = &args,
+    };
+    const pf_driver *driver = &executor->gpu->driver;
+    if (launch->executable)
+        return driver->executable_set_kernel(launch->executable, launch->nodes[step], &kernel);
+    return driver->graph_add_kernel(&launch->nodes[step], launch->graph, NULL, 0, &kernel);
+}
+
+CUresult pf_patch_launch_graph(pf_frame *frame, int phase)
+{
+    const int step_count = frame->pipeline->plan.step_count;
+    bool *changed = frame->args_changed[phase];
+    CUresult result = CUDA_SUCCESS;
+    bool finish_changed = false;
+    for (int i = 0; result == CUDA_SUCCESS && i < step_count; i++) {
+        if (changed[i] && pf_executor_of(frame)->steps[i].is_delivered)
+            finish_changed = true;
+        else if (changed[i])
+            result = put_kernel(frame, phase, i);
+    }
+    if (result == CUDA_SUCCESS && finish_changed)
+        result = put_kernel(frame, phase, step_count);
+    if (result == CUDA_SUCCESS)
+        memset(changed, 0, step_count * sizeof *changed);
+    return result;
+}
+
+/* Edges ---------------------------------------------------------------------------------------- */
+
+/* `later` may be the finish, which follows every step that no other node follows. */
+static bool has_edge(const pf_pipeline *pipeline, int earlier, int later)
+{
+    const pf_plan *plan = &pipeline->plan;
+    const pf_executor *executor = pipeline->executor;
+    if (executor->steps[earlier].is_delivered || executor->steps[later].is_delivered)
+        return false;
+    if (later < plan->step_count)
+        return pf_plan_waits_directly(plan, later, earlier);
+    for (int i = earlier + 1; i < plan->step_count; i++) {
+        if (!executor->steps[i].is_delivered && pf_plan_waits(plan, i, earlier))
+            return false;
+    }
+    return true;
+}
+
+static CUresult add_edge(const pf_pipeline *pipeline, pf_launch_graph *launch, int earlier,
+                         int later)
+{
+    const pf_executor *executor = pipeline->executor;
+    const pf_driver *driver = &executor->gpu->driver;
+    const CUgraphNode *from = &launch->nodes[earlier];
+    const CUgraphNode *to = &launch->nodes[later];
+#if CUDA_VERSION >= 12030
+    int mode = getenv("PFX_PDL") ? atoi(getenv("PFX_PDL")) : 1;
+    int parents = 0, children = 0;
+    for (int i = 0; i < later; i++) parents += has_edge(pipeline, i, later);
+    for (int i = earlier + 1; i <= pipeline->plan.step_count; i++) children += has_edge(pipeline, earlier, i);
+    bool use = (mode & 3) == 3 || ((mode & 3) == 2 && parents == 1) || ((mode & 3) == 1 && parents == 1 && children == 1);
+    if ((mode & 4) && pipeline->plan.steps[earlier].transfer == PF_TRANSFER_IN && !(later < pipeline->plan.step_count && pipeline->plan.steps[later].transfer == PF_TRANSFER_IN)) use = false;
+    if (use && driver->graph_add_typed_edges && executor->steps[later].can_start_early) {
+        const CUgraphEdgeData early = {.from_port = CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC,
+                                       .type = CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC};
+        return driver->graph_add_typed_edges(launch->graph, from, to, &early, 1);
+    }
+#endif
+    return driver->graph_add_edges(launch->graph, from, to, 1);
+}
+
+/* Whether a node has to wait for the frame before, and no node before it does. */
+static bool is_first_in_turn(const pf_pipeline *pipeline, int step)
+{
+    const pf_plan *plan = &pipeline->plan;
+    const pf_executor *executor = pipeline->executor;
+    if (executor->steps[step].is_delivered ||
+        (step < plan->step_count && plan->steps[step].runs_ahead))
+        return false;
+    for (int earlier = 0; earlier < step; earlier++) {
+        if (!plan->steps[earlier].runs_ahead && has_edge(pipeline, earlier, step))
+            return false;
+    }
+    return true;
+}
+
+/* Frames in flight run on separate streams, so that uploads overlap. Kernels share scratch and
+ * state, so they take turns. */
+static CUresult add_turns(const pf_pipeline *pipeline, pf_launch_graph *launch, int phase)
+{
+    const pf_executor *executor = pipeline->executor;
+    const pf_driver *driver = &executor->gpu->driver;
+    const int finish = pipeline->plan.step_count;
+    CUgraphNode record;
+    CUgraphNode wait;
+    CUresult result = driver->graph_add_event_record(&record, launch->graph, &launch->nodes[finish],
+                                                     1, executor->phase_done[phase]);
+    if (result == CUDA_SUCCESS)
+        result = driver->graph_add_event_wait(&wait, launch->graph, NULL, 0,
+                                              executor->phase_done[1 - phase]);
+    for (int i = 0; result == CUDA_SUCCESS && i <= finish; i++) {
+        if (is_first_in_turn(pipeline, i))
+            result = driver->graph_add_edges(launch->graph, &wait, &launch->nodes[i], 1);
+    }
+    return result;
+}
+
+CUresult pf_build_launch_graph(pf_frame *frame, int phase)
+{
+    const pf_pipeline *pipeline = frame->pipeline;
+    const pf_executor *executor = pipeline->executor;
+    const pf_driver *driver = &executor->gpu->driver;
+    pf_launch_graph *launch = &pf_gpu_frame_of(frame)->graphs[phase];
+
+    CUresult result = driver->graph_create(&launch->graph, 0);
+    for (int step = 0; result == CUDA_SUCCESS && step <= pipeline->plan.step_count; step++) {
+        if (!executor->steps[step].is_delivered)
+            result = put_kernel(frame, phase, step);
+        for (int earlier = 0; result == CUDA_SUCCESS && earlier < step; earlier++) {
+            if (has_edge(pipeline, earlier, step))
+                result = add_edge(pipeline, launch, earlier, step);
+        }
+    }
+    if (result == CUDA_SUCCESS && pipeline->options.frames_in_flight > 1)
+        result = add_turns(pipeline, launch, phase);
+    if (result == CUDA_SUCCESS)
+        result = driver->graph_instantiate(&launch->executable, launch->graph, 0);
+    memset(frame->args_changed[phase], 0, pipeline->plan.step_count * sizeof(bool));
+    return result;
+}

@@ -1,0 +1,140 @@
+// Kernels that move data over the bus. They read and write pinned memory directly, because a
+// kernel node starts sooner than a copy node.
+#include "backends/cuda/finish.h"
+#include "core/copy.h"
+
+namespace
+{
+
+constexpr int warp_size = 32;
+
+// Several loads are in flight before the first store, since each takes a trip over the bus.
+template <typename Word>
+__device__ __forceinline__ void copy_words(pf_view from, pf_view to, uint32_t words_per_row,
+                                           uint32_t rows, uint32_t thread, uint32_t threads)
+{
+    constexpr int batch = 4;
+    const uint32_t count = words_per_row * rows;
+    for (uint32_t first = thread; first < count; first += batch * threads) {
+        Word words[batch];
+        Word *targets[batch];
+#pragma unroll
+        for (int i = 0; i < batch; i++) {
+            const uint32_t index = first + i * threads;
+            const uint32_t row = rows == 1 ? 0 : index / words_per_row;
+            const uint32_t column = index - row * words_per_row;
+            targets[i] = reinterpret_cast<Word *>(pf_view_row(to, row)) + column;
+            if (index < count)
+                words[i] = reinterpret_cast<const Word *>(pf_view_row(from, row))[column];
+        }
+#pragma unroll
+        for (int i = 0; i < batch; i++) {
+            if (first + i * threads < count)
+                *targets[i] = words[i];
+        }
+    }
+}
+
+// Moves as much of each row as whole words cover, and the rest as bytes.
+template <typename Word>
+__device__ __forceinline__ void copy_rows(pf_view from, pf_view to, uint32_t row_size,
+                                          uint32_t rows, uint32_t thread, uint32_t threads)
+{
+    const uint32_t words = row_size / sizeof(Word);
+    copy_words<Word>(from, to, words, rows, thread, threads);
+    from.data += words * sizeof(Word);
+    to.data += words * sizeof(Word);
+    if (row_size % sizeof(Word))
+        copy_words<uint8_t>(from, to, row_size % sizeof(Word), rows, thread, threads);
+}
+
+__device__ __forceinline__ void copy_list(pf_view from, pf_view to, uint32_t thread,
+                                          uint32_t threads)
+{
+    copy_rows<uint4>(from, to, pf_list_bytes_in_use(from), 1, thread, threads);
+}
+
+// A warp takes a step, and its lanes the step's end stamps.
+__device__ void gather_stamps(const pf_finish_args &args, int warp, int warps)
+{
+    static_assert(PF_END_STAMPS == warp_size);
+    const int lane = threadIdx.x % warp_size;
+    for (int step = warp; step < args.step_count; step += warps) {
+        const pf_stamp start = args.stamps[step].start;
+        pf_stamp end = args.stamps[step].ends[lane];
+#pragma unroll
+        for (int distance = warp_size / 2; distance > 0; distance /= 2)
+            end = max(end, __shfl_xor_sync(0xffffffff, end, distance));
+        if (lane == 0)
+            reinterpret_cast<ulonglong2 *>(pf_receipt_steps(args.receipt))[step] = {start, end};
+    }
+}
+
+// The lists share the warps evenly, so that they all travel at once.
+__device__ void deliver_lists(const pf_finish_args &args, int warp, int warps)
+{
+    if (args.list_count == 0)
+        return;
+    const int warps_per_list = warps / args.list_count;
+    const int list = warp / warps_per_list;
+    const int threads = warps_per_list * warp_size;
+    if (list < args.list_count)
+        copy_list(args.lists[list].from, args.lists[list].to, threadIdx.x - list * threads,
+                  threads);
+}
+
+} // namespace
+
+extern "C" __global__ void pf_copy(pf_copy_args args)
+{
+    const pf_step_scope scope(args.step);
+    const uint32_t thread = blockIdx.x * blockDim.x + threadIdx.x;
+    const uint32_t threads = gridDim.x * blockDim.x;
+    const uintptr_t alignment = reinterpret_cast<uintptr_t>(args.from.data) | args.from.stride |
+                                reinterpret_cast<uintptr_t>(args.to.data) | args.to.stride;
+    if (args.row_size == 0)
+        copy_list(args.from, args.to, thread, threads);
+    else if (alignment % sizeof(uint4) == 0)
+        copy_rows<uint4>(args.from, args.to, args.row_size, args.rows, thread, threads);
+    else if (alignment % sizeof(uint32_t) == 0)
+        copy_rows<uint32_t>(args.from, args.to, args.row_size, args.rows, thread, threads);
+    else
+        copy_words<uint8_t>(args.from, args.to, args.row_size, args.rows, thread, threads);
+}
+
+extern "C" __global__ void __launch_bounds__(PF_FINISH_THREADS) pf_finish(pf_finish_args args)
+{
+    constexpr int warps = PF_FINISH_THREADS / warp_size;
+    constexpr int stamp_warps = 8;
+    const int warp = threadIdx.x / warp_size;
+    const bool is_leader = threadIdx.x == 0;
+
+    pf_wait_for_earlier_steps();
+    const pf_stamp started = pf_device_clock();
+    const uint32_t launches = is_leader ? *args.launches : 0;
+
+    // In detail the stamps go first and alone, so that their cost can be shown.
+    if (args.stage_detail) {
+        gather_stamps(args, warp, warps);
+        __syncthreads();
+    }
+    if (is_leader) {
+        const pf_stamp delivery_started = args.stage_detail ? pf_device_clock() : started;
+        *reinterpret_cast<ulonglong2 *>(&args.receipt->finish_started) = {started,
+                                                                          delivery_started};
+    }
+    if (warp < warps - stamp_warps)
+        deliver_lists(args, warp, warps - stamp_warps);
+    else if (!args.stage_detail)
+        gather_stamps(args, warp - (warps - stamp_warps), stamp_warps);
+    __syncthreads();
+
+    if (is_leader) {
+        __threadfence_system();
+        const pf_stamp done = pf_stamp{launches + 1} << 32 | uint32_t(pf_device_clock());
+        *const_cast<volatile pf_stamp *>(&args.receipt->done) = done;
+        *args.launches = launches + 1;
+    }
+    for (uint32_t i = threadIdx.x; i < args.counters_size / sizeof(uint4); i += PF_FINISH_THREADS)
+        static_cast<uint4 *>(args.counters)[i] = uint4{};
+}

@@ -1,0 +1,6 @@
+#include "core/backend.h"
+
+extern const pf_backend pf_cuda_backend;
+extern const pf_backend pf_cpu_backend;
+
+const pf_backend *const pf_backends[] = {&pf_cuda_backend, &pf_cpu_backend, NULL};
