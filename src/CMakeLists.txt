@@ -1,14 +1,69 @@
 # The objects are a target of their own so that tests can reach what the library hides.
 add_library(perframe-objects OBJECT
+    core/builder.c
+    core/device.c
     core/error.c
-    core/format.c)
+    core/format.c
+    core/frame.c
+    core/frame_memory.c
+    core/frame_ports.c
+    core/graph.c
+    core/ledger.c
+    core/options.c
+    core/pipeline.c
+    core/plan_lower.c
+    core/plan_memory.c
+    core/plan_order.c
+    core/type.c
+    os/linux.c)
 target_include_directories(perframe-objects PUBLIC ${PROJECT_SOURCE_DIR}/include .)
 target_compile_definitions(perframe-objects PRIVATE PF_VERSION="${PROJECT_VERSION}")
 
 find_package(Threads REQUIRED)
 target_link_libraries(perframe-objects PUBLIC m Threads::Threads ${CMAKE_DL_LIBS})
 
+target_sources(perframe-objects PRIVATE backends/list.c backends/cpu/cpu.c)
+
+if(PERFRAME_HAVE_CUDA)
+    target_sources(perframe-objects PRIVATE
+        backends/cuda/device.c
+        backends/cuda/driver.c
+        backends/cuda/executor.c
+        backends/cuda/launch_graph.c
+        backends/cuda/run.c
+        backends/cuda/timeline.c)
+    target_compile_definitions(perframe-objects PRIVATE PF_HAVE_CUDA)
+    target_include_directories(perframe-objects SYSTEM PUBLIC ${PERFRAME_CUDA_INCLUDE})
+    perframe_embed_kernels(perframe-objects backends/cuda/transfer.cu)
+else()
+    target_sources(perframe-objects PRIVATE backends/cuda/absent.c)
+endif()
+
 add_subdirectory(camera)
+
+target_sources(perframe-objects PRIVATE
+    ops/list.c
+    ops/vision/vision.c
+    ops/vision/detect/detect.c
+    ops/vision/detect/score_c.c
+    ops/vision/detect/select_c.c
+    ops/vision/flow/flow.c
+    ops/vision/flow/flow_c.c
+    ops/vision/pyramid/pyramid.c
+    ops/vision/pyramid/pyramid_c.c
+    ops/vision/remap/lens_map.c
+    ops/vision/remap/remap.c
+    ops/vision/remap/remap_c.c
+    ops/vision/track/track.c
+    ops/vision/track/track_c.c)
+
+perframe_embed_kernels(perframe-objects
+    ops/vision/detect/score.cu
+    ops/vision/detect/select.cu
+    ops/vision/flow/flow.cu
+    ops/vision/pyramid/pyramid.cu
+    ops/vision/remap/remap.cu
+    ops/vision/track/track.cu)
 
 add_library(perframe SHARED)
 target_link_libraries(perframe PRIVATE perframe-objects)

@@ -1,0 +1,21 @@
+#include "core/util.h"
+#include "ops/vision/vision.h"
+
+static const pf_op *const built_in[] = {
+    &pf_remap_op,  &pf_rectify_op, &pf_pyramid_op, &pf_pyramid_level_op,
+    &pf_detect_op, &pf_flow_op,    &pf_track_op,   &pf_track_stereo_op,
+};
+
+const pf_op *pf_op_at(size_t index)
+{
+    return index < PF_COUNT(built_in) ? built_in[index] : NULL;
+}
+
+const pf_op *pf_op_find(const char *name)
+{
+    for (size_t i = 0; name && i < PF_COUNT(built_in); i++) {
+        if (strcmp(built_in[i]->name, name) == 0)
+            return built_in[i];
+    }
+    return NULL;
+}

@@ -1,0 +1,318 @@
+/* Pyramidal Lucas-Kanade, arranged so that most steps touch no pixel.
+ *
+ * A step needs the sum over the window of (moved image - patch) * gradient. The moved image is a
+ * bilinear blend of four whole-pixel positions, so that sum is the same blend of four sums. Those
+ * are taken once, as exact integers, and serve until the window leaves their one-pixel cell.
+ *
+ * A back end supplies the two loops over pixels, and drives a pf_lk_search like this:
+ *
+ *     while (pf_lk_next_level(&search))
+ *         take the patch at search.patch_x, patch_y, and sum its moments
+ *         for (more = pf_lk_begin(&search, &moments); more; more = pf_lk_refine(&search, &sums))
+ *             sum the window at search.cell_x, cell_y, and one pixel right and down
+ *
+ * Both images repeat their edge pixels, and gradients outside the first image count as zero. */
+#ifndef PF_OPS_VISION_FLOW_MATH_H
+#define PF_OPS_VISION_FLOW_MATH_H
+
+#include "ops/vision/pyramid/pyramid_math.h"
+
+#include <perframe/vision.h>
+
+enum {
+    PF_LK_MAX_WINDOW = 31,
+    PF_LK_THREADS = 64,
+
+    /* The patch is taken at the nearest 1/16 pixel, and the flow found there is applied to the
+     * point itself. Its levels have three more bits than the image's. With these widths all the
+     * filtering fits in 16 bits, and a window's sums fit in 32. */
+    PF_LK_PATCH_BITS = 4,
+    PF_LK_PATCH_ONE = 1 << PF_LK_PATCH_BITS,
+    PF_LK_LEVEL_BITS = 3,
+    PF_LK_GRADIENT_GAIN = 32, /* of the Scharr filter */
+};
+
+typedef struct pf_lk_settings {
+    int32_t levels;
+    int32_t window;
+    int32_t max_steps;
+    float min_step;
+    float min_texture;
+    float max_backward_error;
+} pf_lk_settings;
+
+typedef struct pf_flow_args {
+    pf_step_header step;
+    pf_view from;
+    pf_view to;
+    pf_view points;
+    pf_view guesses; /* optional: where in `to` each search starts */
+    pf_view results;
+    pf_lk_settings settings;
+} pf_flow_args;
+
+/* Its parts are the points, up to the list's capacity. */
+void pf_flow_c(const void *arguments, int first, int end);
+
+/* The patch ------------------------------------------------------------------------------------ */
+
+PF_INLINE int pf_lk_blend(int first, int second, int sixteenths)
+{
+    return first * (PF_LK_PATCH_ONE - sixteenths) + second * sixteenths;
+}
+
+/* A level of the patch, from two rows that are already blended across. */
+PF_INLINE int pf_lk_patch_level(int upper, int lower, int sixteenths)
+{
+    const int shift = 2 * PF_LK_PATCH_BITS - PF_LK_LEVEL_BITS;
+    return (pf_lk_blend(upper, lower, sixteenths) + (1 << (shift - 1))) >> shift;
+}
+
+/* The Scharr filter is this smoothing one way, and a central difference the other. */
+PF_INLINE int pf_lk_smooth(int before, int middle, int after)
+{
+    return 3 * (before + after) + 10 * middle;
+}
+
+PF_INLINE int pf_lk_gradient(int filtered)
+{
+    return (filtered + (1 << (PF_LK_LEVEL_BITS - 1))) >> PF_LK_LEVEL_BITS;
+}
+
+/* Sums over the patch, of products of the gradients with each other and with the levels. */
+typedef struct pf_lk_moments {
+    int64_t xx;
+    int64_t xy;
+    int64_t yy;
+    int64_t level_x;
+    int64_t level_y;
+} pf_lk_moments;
+
+/* Sums of pixel * gradient, with the window at a cell's top left, top right, bottom left and
+ * bottom right. */
+typedef struct pf_lk_sums {
+    int32_t x[4];
+    int32_t y[4];
+} pf_lk_sums;
+
+/* The search ----------------------------------------------------------------------------------- */
+
+typedef struct pf_lk_search {
+    pf_lk_settings settings;
+    pf_point point;
+    pf_point flow; /* in this level's pixels */
+    int fate;      /* so far; only the last level's counts */
+    int level;
+    int full_width;
+    int full_height;
+
+    /* On this level. Positions are those of the window's top-left pixel. */
+    int patch_x; /* in 1/16 pixel */
+    int patch_y;
+    int cell_x;
+    int cell_y;
+    pf_point in_cell;
+    pf_point last_step;
+    int steps_left;
+    int32_t patch_sum_x; /* what pf_lk_sums would be with no motion left */
+    int32_t patch_sum_y;
+    float inverse_xx; /* takes a mismatch of sums to a step */
+    float inverse_xy;
+    float inverse_yy;
+} pf_lk_search;
+
+/* `guess` is the flow to start from. `point` must be inside the image. */
+PF_INLINE void pf_lk_start(pf_lk_search *search, const pf_flow_args *args, pf_point point,
+                           pf_point guess)
+{
+    const float scale = 1.0F / (float)(1 << args->settings.levels);
+    search->settings = args->settings;
+    search->point = point;
+    search->flow = pf_point_at(guess.x * scale, guess.y * scale);
+    search->level = args->settings.levels;
+    search->full_width = args->from.width;
+    search->full_height = args->from.height;
+}
+
+PF_INLINE bool pf_lk_next_level(pf_lk_search *search)
+{
+    if (search->level == 0)
+        return false;
+    search->level--;
+    search->flow = pf_point_at(2 * search->flow.x, 2 * search->flow.y);
+
+    const float scale = pf_bits_float((uint32_t)(127 + PF_LK_PATCH_BITS - search->level) << 23);
+    const int half = search->settings.window / 2 * PF_LK_PATCH_ONE;
+    search->patch_x = pf_round(search->point.x * scale) - half;
+    search->patch_y = pf_round(search->point.y * scale) - half;
+    return true;
+}
+
+PF_INLINE pf_point pf_lk_patch_position(const pf_lk_search *search)
+{
+    return pf_point_at((float)search->patch_x * (1.0F / PF_LK_PATCH_ONE),
+                       (float)search->patch_y * (1.0F / PF_LK_PATCH_ONE));
+}
+
+/* Finds the cell that the flow leads to, unless the window has left the image altogether. */
+PF_INLINE bool pf_lk_enter_cell(pf_lk_search *search)
+{
+    const pf_point patch = pf_lk_patch_position(search);
+    const pf_point window = pf_point_at(patch.x + search->flow.x, patch.y + search->flow.y);
+    const float before = (float)-search->settings.window;
+    const float width = (float)(((search->full_width - 1) >> search->level) + 1);
+    const float height = (float)(((search->full_height - 1) >> search->level) + 1);
+    if (!(window.x >= before && window.y >= before && window.x < width && window.y < height)) {
+        search->fate = PF_LOST_OUTSIDE;
+        return false;
+    }
+    const pf_point cell = pf_point_at(floorf(window.x), floorf(window.y));
+    search->cell_x = (int)cell.x;
+    search->cell_y = (int)cell.y;
+    search->in_cell = pf_point_at(window.x - cell.x, window.y - cell.y);
+    return true;
+}
+
+/* Returns whether sums are wanted. */
+PF_INLINE bool pf_lk_begin(pf_lk_search *search, const pf_lk_moments *moments)
+{
+    const float xx = (float)moments->xx;
+    const float xy = (float)moments->xy;
+    const float yy = (float)moments->yy;
+    const float determinant = xx * yy - xy * xy;
+
+    /* The smaller eigenvalue is at least `least` when the matrix less that much has no negative
+     * one. OpenCV's threshold is for each pixel, with the sums divided by 2^20. */
+    const int window = search->settings.window;
+    const float least = search->settings.min_texture * (float)(window * window) * 0x1p20F;
+    const bool has_texture =
+        xx >= least && yy >= least && (xx - least) * (yy - least) >= xy * xy && determinant >= 1;
+    search->fate = has_texture ? PF_FOUND : PF_LOST_FLAT;
+    if (!has_texture)
+        return false;
+
+    const float gain = -PF_LK_GRADIENT_GAIN / determinant;
+    search->inverse_xx = yy * gain;
+    search->inverse_xy = -xy * gain;
+    search->inverse_yy = xx * gain;
+
+    const int half = 1 << (PF_LK_LEVEL_BITS - 1);
+    search->patch_sum_x = (int32_t)((moments->level_x + half) >> PF_LK_LEVEL_BITS);
+    search->patch_sum_y = (int32_t)((moments->level_y + half) >> PF_LK_LEVEL_BITS);
+    search->steps_left = search->settings.max_steps;
+    search->last_step = pf_point_at(INFINITY, INFINITY);
+    return pf_lk_enter_cell(search);
+}
+
+/* One coordinate of the step, anywhere in a cell. */
+typedef struct pf_lk_field {
+    float origin;
+    float across;
+    float down;
+    float twist;
+} pf_lk_field;
+
+PF_INLINE pf_lk_field pf_lk_field_of(const pf_lk_search *search, const pf_lk_sums *sums,
+                                     float weight_x, float weight_y)
+{
+    float steps[4];
+    for (int i = 0; i < 4; i++)
+        steps[i] = weight_x * (float)(sums->x[i] - search->patch_sum_x) +
+                   weight_y * (float)(sums->y[i] - search->patch_sum_y);
+    const float across = steps[1] - steps[0];
+    const pf_lk_field field = {steps[0], across, steps[2] - steps[0], steps[3] - steps[2] - across};
+    return field;
+}
+
+PF_INLINE float pf_lk_field_at(pf_lk_field field, pf_point at)
+{
+    return (field.origin + field.down * at.y) + at.x * (field.across + field.twist * at.y);
+}
+
+/* Steps for as long as these sums hold, and returns whether another cell's are wanted. */
+PF_INLINE bool pf_lk_refine(pf_lk_search *search, const pf_lk_sums *sums)
+{
+    const pf_lk_field x = pf_lk_field_of(search, sums, search->inverse_xx, search->inverse_xy);
+    const pf_lk_field y = pf_lk_field_of(search, sums, search->inverse_xy, search->inverse_yy);
+    const float short_step = search->settings.min_step * search->settings.min_step;
+
+    pf_point at = search->in_cell;
+    pf_point step;
+    bool is_done;
+    bool swings; /* back and forth, so that the answer is halfway */
+    do {
+        step = pf_point_at(pf_lk_field_at(x, at), pf_lk_field_at(y, at));
+        at = pf_point_at(at.x + step.x, at.y + step.y);
+        const pf_point swing =
+            pf_point_at(step.x + search->last_step.x, step.y + search->last_step.y);
+        swings = swing.x * swing.x + swing.y * swing.y <= short_step;
+        search->last_step = step;
+        search->steps_left--;
+        is_done = step.x * step.x + step.y * step.y <= short_step || swings || !search->steps_left;
+    } while (!is_done && at.x >= 0 && at.y >= 0 && at.x <= 1 && at.y <= 1);
+
+    if (swings)
+        at = pf_point_at(at.x - 0.5F * step.x, at.y - 0.5F * step.y);
+    const pf_point patch = pf_lk_patch_position(search);
+    search->flow = pf_point_at(((float)search->cell_x - patch.x) + at.x,
+                               ((float)search->cell_y - patch.y) + at.y);
+    return !is_done && pf_lk_enter_cell(search);
+}
+
+/* There and back ------------------------------------------------------------------------------- */
+
+/* One point's searches: forward, and then backward if that is checked. A back end runs
+ *
+ *     for (more = pf_lk_set_out(&trip, ...); more; more = pf_lk_arrive(&trip, ...))
+ *         the search in trip.search, from `to` to `from` if trip.is_returning
+ */
+typedef struct pf_lk_trip {
+    pf_lk_search search;
+    pf_point start;
+    pf_point guess;
+    bool is_returning;
+    pf_flow_point result;
+} pf_lk_trip;
+
+PF_INLINE bool pf_lk_give_up(pf_lk_trip *trip, int fate)
+{
+    const pf_flow_point lost = {pf_nan(), pf_nan(), fate};
+    trip->result = lost;
+    return false;
+}
+
+PF_INLINE bool pf_lk_set_out(pf_lk_trip *trip, const pf_flow_args *args, int index)
+{
+    trip->start = pf_view_point(args->points, index);
+    if (!pf_is_inside(trip->start, args->from))
+        return pf_lk_give_up(trip, PF_LOST_INVALID);
+    const pf_point aim = args->guesses.data ? pf_view_point(args->guesses, index) : trip->start;
+    trip->guess = pf_point_at(aim.x - trip->start.x, aim.y - trip->start.y);
+    trip->is_returning = false;
+    pf_lk_start(&trip->search, args, trip->start, trip->guess);
+    return true;
+}
+
+PF_INLINE bool pf_lk_arrive(pf_lk_trip *trip, const pf_flow_args *args)
+{
+    const pf_lk_search *search = &trip->search;
+    const pf_point end =
+        pf_point_at(search->point.x + search->flow.x, search->point.y + search->flow.y);
+    const float tolerance = args->settings.max_backward_error;
+    if (trip->is_returning) {
+        const bool is_home = pf_distance_squared(end, trip->start) <= tolerance * tolerance;
+        return search->fate == PF_FOUND && is_home ? false : pf_lk_give_up(trip, PF_LOST_BACKWARD);
+    }
+
+    if (search->fate != PF_FOUND)
+        return pf_lk_give_up(trip, search->fate);
+    if (!pf_is_inside(end, args->to))
+        return pf_lk_give_up(trip, PF_LOST_OUTSIDE);
+    const pf_flow_point found = {end.x, end.y, PF_FOUND};
+    trip->result = found;
+    trip->is_returning = true;
+    pf_lk_start(&trip->search, args, end, pf_point_at(-trip->guess.x, -trip->guess.y));
+    return tolerance > 0;
+}
+
+#endif

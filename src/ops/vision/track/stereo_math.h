@@ -1,0 +1,132 @@
+/* Judging a stereo match by the rig's geometry. Floats, because small GPUs are slow at doubles. */
+#ifndef PF_OPS_VISION_TRACK_STEREO_MATH_H
+#define PF_OPS_VISION_TRACK_STEREO_MATH_H
+
+#define PF_LENS_FLOAT
+#include "camera/lens_math.h"
+#include "ops/vision/pixel_math.h"
+
+#include <perframe/vision.h>
+
+typedef struct pf_vector {
+    float x;
+    float y;
+    float z;
+} pf_vector;
+
+typedef struct pf_stereo_rig {
+    int32_t is_known; /* if not, the images are taken as rectified */
+    pf_lens_model left;
+    pf_lens_model right;
+    pf_vector rotation[3]; /* rows */
+    pf_vector translation;
+} pf_stereo_rig;
+
+typedef struct pf_verdict {
+    int fate;
+    float depth;
+} pf_verdict;
+
+PF_INLINE float pf_dot(pf_vector a, pf_vector b)
+{
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+PF_INLINE pf_vector pf_cross(pf_vector a, pf_vector b)
+{
+    const pf_vector cross = {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+    return cross;
+}
+
+PF_INLINE pf_vector pf_add_scaled(pf_vector a, pf_vector b, float scale)
+{
+    const pf_vector sum = {a.x + b.x * scale, a.y + b.y * scale, a.z + b.z * scale};
+    return sum;
+}
+
+PF_INLINE pf_vector pf_rotate(const pf_vector rows[3], pf_vector v)
+{
+    const pf_vector turned = {pf_dot(rows[0], v), pf_dot(rows[1], v), pf_dot(rows[2], v)};
+    return turned;
+}
+
+/* These two give NaN where the lens model does not hold, and NaN fails every later test. */
+PF_INLINE pf_vector pf_bearing_of(const pf_lens_model *lens, pf_point point)
+{
+    const float pixel[2] = {point.x, point.y};
+    float bearing[3];
+    if (!pf_lens_unproject(lens, pixel, bearing))
+        bearing[0] = bearing[1] = bearing[2] = pf_nan();
+    const pf_vector result = {bearing[0], bearing[1], bearing[2]};
+    return result;
+}
+
+PF_INLINE pf_point pf_pixel_of(const pf_lens_model *lens, pf_vector direction)
+{
+    const float point[3] = {direction.x, direction.y, direction.z};
+    float pixel[2];
+    if (!pf_lens_project(lens, point, pixel))
+        return pf_point_at(pf_nan(), pf_nan());
+    return pf_point_at(pixel[0], pixel[1]);
+}
+
+/* Where the right camera would see a left pixel that was infinitely far away. */
+PF_INLINE pf_point pf_stereo_guess(const pf_stereo_rig *rig, pf_point left)
+{
+    return pf_pixel_of(&rig->right, pf_rotate(rig->rotation, pf_bearing_of(&rig->left, left)));
+}
+
+PF_INLINE pf_verdict pf_verdict_of(int fate, float depth)
+{
+    const pf_verdict verdict = {fate, depth};
+    return verdict;
+}
+
+PF_INLINE pf_verdict pf_judge_rectified(pf_point left, pf_point right, float tolerance)
+{
+    if (fabsf(right.y - left.y) > tolerance)
+        return pf_verdict_of(PF_LOST_EPIPOLAR, pf_nan());
+    return pf_verdict_of(right.x - left.x > tolerance ? PF_LOST_BEHIND : PF_FOUND, pf_nan());
+}
+
+/* Distances are in the right image's pixels, where the epipolar line may be a curve. */
+PF_INLINE pf_verdict pf_judge_match(const pf_stereo_rig *rig, pf_point left, pf_point right,
+                                    float tolerance)
+{
+    if (!rig->is_known)
+        return pf_judge_rectified(left, right, tolerance);
+
+    const pf_vector left_bearing = pf_bearing_of(&rig->left, left);
+    const pf_vector ray = pf_rotate(rig->rotation, left_bearing);
+    const pf_vector seen = pf_bearing_of(&rig->right, right);
+    const pf_vector normal = pf_cross(ray, rig->translation);
+    const float normal_squared = pf_dot(normal, normal);
+
+    /* A short piece of the curve, near the match. */
+    const pf_vector start = pf_add_scaled(seen, normal, -pf_dot(seen, normal) / normal_squared);
+    const pf_vector along = pf_cross(normal, start);
+    const float piece = 0x1p-7F / sqrtf(normal_squared);
+    const pf_point a = pf_pixel_of(&rig->right, start);
+    const pf_point b = pf_pixel_of(&rig->right, pf_add_scaled(start, along, piece));
+
+    const float length_squared = pf_distance_squared(a, b);
+    const float aside = (right.x - a.x) * (b.y - a.y) - (right.y - a.y) * (b.x - a.x);
+    if (!(aside * aside <= tolerance * tolerance * length_squared))
+        return pf_verdict_of(PF_LOST_EPIPOLAR, pf_nan());
+
+    /* The point is where the left ray meets the right one through the curve's nearest pixel. */
+    const float ahead = (right.x - a.x) * (b.x - a.x) + (right.y - a.y) * (b.y - a.y);
+    const pf_vector nearest = pf_add_scaled(start, along, piece * ahead / length_squared);
+    const pf_vector parallax = pf_cross(ray, nearest);
+    const float parallax_squared = pf_dot(parallax, parallax);
+    const float range = pf_dot(pf_cross(nearest, rig->translation), parallax) / parallax_squared;
+    if (range > 0 && range < INFINITY)
+        return pf_verdict_of(PF_FOUND, range * left_bearing.z);
+
+    /* Noise puts half of all very distant points just past infinity. */
+    if (pf_distance_squared(right, pf_pixel_of(&rig->right, ray)) <= tolerance * tolerance)
+        return pf_verdict_of(PF_FOUND, INFINITY);
+    return pf_verdict_of(PF_LOST_BEHIND, pf_nan());
+}
+
+#endif

@@ -1,0 +1,50 @@
+#include "ops/vision/track/track_math.h"
+
+void pf_cull_c(const void *arguments, int first, int end)
+{
+    (void)first;
+    (void)end;
+    const pf_cull_args *args = arguments;
+    for (int i = 0; i < pf_view_count(args->moved); i++) {
+        const pf_point own = pf_view_point(args->moved, i);
+        int fate = pf_fate_alone(args, i);
+        for (int older = 0; older < i && fate == PF_FOUND; older++) {
+            if (pf_is_crowded_by(args, own, older))
+                fate = PF_LOST_CROWDED;
+        }
+        if (fate == PF_FOUND)
+            pf_clear_cells_c(args->cells, own, args->clear_distance);
+        ((int32_t *)args->fates.data)[i] = fate;
+    }
+}
+
+void pf_renew_c(const void *arguments, int first, int end)
+{
+    (void)first;
+    (void)end;
+    const pf_renew_args *args = arguments;
+    pf_renewal renewal = pf_begin_renewal(args);
+    for (int i = 0; i < renewal.old_count; i++) {
+        const int fate = ((const int32_t *)args->fates.data)[i];
+        pf_carry_over(args, i, fate, renewal.living);
+        renewal.living += fate == PF_FOUND;
+    }
+    renewal.born = pf_count_births(args, &renewal);
+    for (int corner = 0; corner < renewal.born; corner++)
+        pf_start_track(args, &renewal, corner);
+    pf_end_renewal(args, &renewal);
+}
+
+void pf_aim_c(const void *arguments, int first, int end)
+{
+    const pf_stereo_args *args = arguments;
+    for (int i = first; i < pf_min(end, pf_view_count(args->tracks)); i++)
+        pf_aim_track(args, i);
+}
+
+void pf_judge_c(const void *arguments, int first, int end)
+{
+    const pf_stereo_args *args = arguments;
+    for (int i = first; i < pf_min(end, pf_view_count(args->tracks)); i++)
+        pf_judge_track(args, i);
+}

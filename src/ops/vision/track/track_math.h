@@ -1,0 +1,170 @@
+/* The tracker's own steps, around those of pyramids, corners and flow.
+ *
+ * After the old tracks have been followed, culling decides their fates and clears the candidate
+ * corners around those that live. Renewal lists the living, the lost and the new. In stereo, the
+ * matches that flow finds in the right image are then judged. */
+#ifndef PF_OPS_VISION_TRACK_MATH_H
+#define PF_OPS_VISION_TRACK_MATH_H
+
+#include "ops/vision/detect/detect_math.h"
+#include "ops/vision/track/stereo_math.h"
+
+enum {
+    PF_CULL_THREADS = 128,
+    PF_RENEW_THREADS = 1024,
+    PF_STEREO_THREADS = 64,
+};
+
+typedef struct pf_cull_args {
+    pf_step_header step;
+    pf_view moved; /* a pf_flow_point for each old track */
+    pf_view mask;
+    pf_view cells;
+    pf_view fates; /* an int32_t for each old track */
+    float clear_distance;
+    float min_distance;
+    float crowding;
+} pf_cull_args;
+
+typedef struct pf_tracker_state {
+    uint64_t next_id;
+    uint64_t frames;
+} pf_tracker_state;
+
+typedef struct pf_renew_args {
+    pf_step_header step;
+    pf_view old_state;
+    pf_view old_tracks;
+    pf_view moved;
+    pf_view fates;
+    pf_view corners;
+    pf_view state;
+    pf_view tracks;
+    pf_view lost;
+    int32_t refill;
+} pf_renew_args;
+
+/* For aiming, which writes `matches` as guesses, and for judging, which reads them as flow. */
+typedef struct pf_stereo_args {
+    pf_step_header step;
+    pf_view tracks;
+    pf_view matches;
+    pf_stereo_rig rig;
+    float max_epipolar_error;
+} pf_stereo_args;
+
+void pf_cull_c(const void *arguments, int first, int end);
+void pf_renew_c(const void *arguments, int first, int end);
+void pf_aim_c(const void *arguments, int first, int end);
+void pf_judge_c(const void *arguments, int first, int end);
+
+PF_INLINE pf_track_point *pf_track_at(pf_view tracks, int index)
+{
+    return (pf_track_point *)pf_view_item(tracks, index);
+}
+
+/* Culling -------------------------------------------------------------------------------------- */
+
+PF_INLINE int pf_fate_alone(const pf_cull_args *args, int index)
+{
+    const pf_flow_point moved = *(const pf_flow_point *)pf_view_item(args->moved, index);
+    if (moved.fate == PF_FOUND && pf_is_masked(args->mask, pf_round(moved.x), pf_round(moved.y)))
+        return PF_LOST_MASKED;
+    return moved.fate;
+}
+
+/* An older track crowds a younger one even if it is culled itself, so each is decided alone. One
+ * that flow lost is at NaN, and crowds none. */
+PF_INLINE bool pf_is_crowded_by(const pf_cull_args *args, pf_point own, int older)
+{
+    const float distance = args->min_distance * args->crowding;
+    return pf_distance_squared(own, pf_view_point(args->moved, older)) < distance * distance;
+}
+
+/* Renewal -------------------------------------------------------------------------------------- */
+
+PF_INLINE pf_track_point pf_unmatched_track(pf_point at, uint64_t id, uint32_t age)
+{
+    const pf_track_point track = {at.x,         at.y,     id,       age,     PF_FOUND,
+                                  PF_NOT_TRIED, pf_nan(), pf_nan(), pf_nan()};
+    return track;
+}
+
+/* Lists an old track among the living or the lost, given how many before it live. */
+PF_INLINE void pf_carry_over(const pf_renew_args *args, int index, int fate, int living_before)
+{
+    pf_track_point track = *pf_track_at(args->old_tracks, index);
+    if (fate == PF_FOUND) {
+        const uint32_t age = track.age + (track.age < UINT32_MAX);
+        *pf_track_at(args->tracks, living_before) =
+            pf_unmatched_track(pf_view_point(args->moved, index), track.id, age);
+    } else {
+        track.fate = fate;
+        *pf_track_at(args->lost, index - living_before) = track;
+    }
+}
+
+typedef struct pf_renewal {
+    pf_tracker_state old_state;
+    int old_count;
+    int living;
+    int offered; /* corners, before the cap */
+    int born;
+} pf_renewal;
+
+PF_INLINE pf_renewal pf_begin_renewal(const pf_renew_args *args)
+{
+    const pf_tracker_state state = *(const pf_tracker_state *)args->old_state.data;
+    const bool refills = args->refill || state.frames == 0;
+    const int offered = refills ? (int)pf_view_header(args->corners)->found : 0;
+    const pf_renewal renewal = {state, pf_view_count(args->old_tracks), 0, offered, 0};
+    return renewal;
+}
+
+PF_INLINE int pf_count_births(const pf_renew_args *args, const pf_renewal *renewal)
+{
+    return pf_min(renewal->offered, args->tracks.width - renewal->living);
+}
+
+PF_INLINE void pf_start_track(const pf_renew_args *args, const pf_renewal *renewal, int corner)
+{
+    *pf_track_at(args->tracks, renewal->living + corner) = pf_unmatched_track(
+        pf_view_point(args->corners, corner), renewal->old_state.next_id + corner, 0);
+}
+
+PF_INLINE void pf_end_renewal(const pf_renew_args *args, const pf_renewal *renewal)
+{
+    const pf_tracker_state state = {renewal->old_state.next_id + renewal->born,
+                                    renewal->old_state.frames + 1};
+    const int lost = renewal->old_count - renewal->living;
+    *(pf_tracker_state *)args->state.data = state;
+    pf_view_set_count(args->lost, lost, lost);
+    pf_view_set_count(args->tracks, renewal->living + renewal->born,
+                      renewal->living + renewal->offered);
+}
+
+/* Stereo --------------------------------------------------------------------------------------- */
+
+PF_INLINE void pf_aim_track(const pf_stereo_args *args, int index)
+{
+    *(pf_point *)pf_view_item(args->matches, index) =
+        pf_stereo_guess(&args->rig, pf_view_point(args->tracks, index));
+}
+
+PF_INLINE void pf_judge_track(const pf_stereo_args *args, int index)
+{
+    pf_track_point *track = pf_track_at(args->tracks, index);
+    const pf_flow_point match = *(const pf_flow_point *)pf_view_item(args->matches, index);
+    pf_verdict verdict = pf_verdict_of(match.fate, pf_nan());
+    if (match.fate == PF_FOUND)
+        verdict = pf_judge_match(&args->rig, pf_point_at(track->x, track->y),
+                                 pf_point_at(match.x, match.y), args->max_epipolar_error);
+    track->stereo = verdict.fate;
+    if (verdict.fate == PF_FOUND) {
+        track->right_x = match.x;
+        track->right_y = match.y;
+        track->depth = verdict.depth;
+    }
+}
+
+#endif
