@@ -64,6 +64,19 @@ PF_INLINE bool pf_is_inside(pf_point point, pf_view image)
            point.y <= (float)(image.height - 1);
 }
 
+/* NaN gives `low`. */
+PF_INLINE float pf_clamp_float(float value, float low, float high)
+{
+    const float not_low = value > low ? value : low;
+    return not_low < high ? not_low : high;
+}
+
+PF_INLINE pf_point pf_nearest_inside(pf_point point, pf_view image)
+{
+    return pf_point_at(pf_clamp_float(point.x, 0, (float)(image.width - 1)),
+                       pf_clamp_float(point.y, 0, (float)(image.height - 1)));
+}
+
 PF_INLINE bool pf_is_masked(pf_view mask, int x, int y)
 {
     return mask.data && pf_view_row(mask, y)[x] == 0;

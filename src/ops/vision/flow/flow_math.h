@@ -306,12 +306,16 @@ PF_INLINE bool pf_lk_arrive(pf_lk_trip *trip, const pf_flow_args *args)
 
     if (search->fate != PF_FOUND)
         return pf_lk_give_up(trip, search->fate);
-    if (!pf_is_inside(end, args->to))
+
+    /* Rounding alone must not push a point that rests on the edge over it. */
+    const float slack = 0x1p-7F;
+    const pf_point inside = pf_nearest_inside(end, args->to);
+    if (!(pf_distance_squared(inside, end) <= slack * slack))
         return pf_lk_give_up(trip, PF_LOST_OUTSIDE);
-    const pf_flow_point found = {end.x, end.y, PF_FOUND};
+    const pf_flow_point found = {inside.x, inside.y, PF_FOUND};
     trip->result = found;
     trip->is_returning = true;
-    pf_lk_start(&trip->search, args, end, pf_point_at(-trip->guess.x, -trip->guess.y));
+    pf_lk_start(&trip->search, args, inside, pf_point_at(-trip->guess.x, -trip->guess.y));
     return tolerance > 0;
 }
 

@@ -57,8 +57,7 @@ PF_INLINE int pf_remap_fixed(float coordinate, int size)
 #ifdef __CUDA_ARCH__
     const float near = fminf(fmaxf(coordinate, -1.0F), (float)size);
 #else
-    const float not_low = coordinate > -1.0F ? coordinate : -1.0F;
-    const float near = not_low < (float)size ? not_low : (float)size;
+    const float near = pf_clamp_float(coordinate, -1.0F, (float)size);
 #endif
     return pf_round(near * PF_REMAP_ONE);
 }
