@@ -7,9 +7,18 @@
 
 typedef struct pf_device pf_device;
 
+/* The CPU's vector code. Every level gives the same bytes. */
+typedef enum pf_simd {
+    PF_SIMD_AUTO, /* what PERFRAME_SIMD names (none, avx2, neon), or else the best there is */
+    PF_SIMD_NONE, /* the plain C reference */
+    PF_SIMD_AVX2,
+    PF_SIMD_NEON,
+} pf_simd;
+
 typedef struct pf_device_options {
     uint32_t size;
     int32_t threads; /* at most this many CPU threads work on a frame; 0 lets the library choose */
+    int32_t simd;    /* a pf_simd; one that this processor lacks is an error */
 } pf_device_options;
 
 PF_API void pf_device_defaults(pf_device_options *options, size_t size);

@@ -127,6 +127,9 @@ PF_API void pf_step_writes(pf_builder *builder, pf_view *field, pf_buffer buffer
 /* Keeps a four-byte field equal to `option`, a field of node->options, as pf_set changes it. */
 PF_API void pf_step_follows(pf_builder *builder, void *field, const void *option);
 
+/* The vector code that CPU kernels may use: never PF_SIMD_AUTO, and PF_SIMD_NONE for a GPU. */
+PF_API pf_simd pf_builder_simd(const pf_builder *builder);
+
 /* The GPU's multiprocessors, for sizing a grid that strides over its work. */
 PF_API int pf_builder_multiprocessors(const pf_builder *builder);
 

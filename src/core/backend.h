@@ -67,6 +67,7 @@ struct pf_device {
     pf_device_options options;
     char name[32];
     char description[128];
+    pf_simd simd;
     int multiprocessors;
 
     /* For "auto": why better devices did not open, and where to go if this one lacks a kernel. */
@@ -74,6 +75,9 @@ struct pf_device {
     char passed_over[256];
     pf_device *fallback;
 };
+
+/* By pf_simd; ends with NULL. */
+extern const char *const pf_simd_names[];
 
 pf_device *pf_device_retain(pf_device *device);
 

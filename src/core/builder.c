@@ -106,6 +106,11 @@ pf_buffer pf_buffer_previous(pf_builder *builder, pf_buffer buffer)
 
 /* Steps ---------------------------------------------------------------------------------------- */
 
+pf_simd pf_builder_simd(const pf_builder *builder)
+{
+    return builder->target->simd;
+}
+
 int pf_builder_multiprocessors(const pf_builder *builder)
 {
     return builder->target->multiprocessors;

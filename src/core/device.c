@@ -5,11 +5,17 @@
 #include <ctype.h>
 #include <stdio.h>
 
+const char *const pf_simd_names[] = {"auto", "none", "avx2", "neon", NULL};
+
 static const pf_option device_options[] = {
     {.name = "threads",
      .type = PF_OPTION_INT,
      .offset = offsetof(pf_device_options, threads),
      .max = 1024},
+    {.name = "simd",
+     .type = PF_OPTION_CHOICE,
+     .offset = offsetof(pf_device_options, simd),
+     .choices = pf_simd_names},
 };
 
 static const pf_op device_descriptor = {
@@ -34,6 +40,7 @@ static pf_device *open_backend(const pf_backend *backend, int index,
     }
     device->backend = backend;
     device->options = *options;
+    device->simd = PF_SIMD_NONE;
     device->multiprocessors = 1;
     atomic_init(&device->references, 1);
     if (backend->open(device, index, error) != PF_OK) {

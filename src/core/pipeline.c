@@ -60,6 +60,7 @@ static pf_status plan_for(pf_pipeline *pipeline, const pf_graph *graph, const pf
     const pf_target target = {
         .copy_kernel = device->backend->copy_kernel,
         .works_in_host_memory = device->backend->works_in_host_memory,
+        .simd = device->simd,
         .multiprocessors = device->multiprocessors,
         .frames_in_flight = pipeline->options.frames_in_flight,
     };

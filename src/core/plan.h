@@ -75,6 +75,7 @@ typedef struct pf_plan_port {
 typedef struct pf_target {
     const pf_kernel *copy_kernel;
     bool works_in_host_memory;
+    pf_simd simd;
     int multiprocessors;
     int frames_in_flight;
 } pf_target;

@@ -6,13 +6,43 @@
 
 #include <stdio.h>
 
+static pf_simd best_simd(void)
+{
+#if defined(__x86_64__)
+    const bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
+    return has_avx2 ? PF_SIMD_AVX2 : PF_SIMD_NONE;
+#elif defined(__aarch64__)
+    return PF_SIMD_NEON;
+#else
+    return PF_SIMD_NONE;
+#endif
+}
+
+static pf_status choose_simd(pf_device *device, pf_error *error)
+{
+    int wanted = device->options.simd;
+    const char *forced = getenv("PERFRAME_SIMD");
+    if (wanted == PF_SIMD_AUTO && forced && *forced) {
+        while (pf_simd_names[wanted] && strcmp(pf_simd_names[wanted], forced) != 0)
+            wanted++;
+        if (!pf_simd_names[wanted])
+            return pf_fail(error, PF_ERROR_ARGUMENT,
+                           "PERFRAME_SIMD is \"%s\", but must be auto, none, avx2 or neon", forced);
+    }
+    device->simd = wanted == PF_SIMD_AUTO ? best_simd() : (pf_simd)wanted;
+    if (device->simd != PF_SIMD_NONE && device->simd != best_simd())
+        return pf_fail(error, PF_ERROR_NO_DEVICE, "this processor has no %s",
+                       pf_simd_names[wanted]);
+    return PF_OK;
+}
+
 static pf_status cpu_open(pf_device *device, int index, pf_error *error)
 {
     if (index != 0)
         return pf_fail(error, PF_ERROR_NO_DEVICE, "there is no device cpu:%d", index);
     snprintf(device->name, sizeof device->name, "cpu");
     pf_os_cpu_name(device->description, sizeof device->description);
-    return PF_OK;
+    return choose_simd(device, error);
 }
 
 static bool cpu_has_kernel(const pf_kernel *kernel)
