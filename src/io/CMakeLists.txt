@@ -1,0 +1,27 @@
+find_package(PNG REQUIRED)
+find_package(JPEG REQUIRED)
+find_path(PERFRAME_YAML_INCLUDE yaml.h)
+find_library(PERFRAME_YAML yaml)
+if(NOT PERFRAME_YAML_INCLUDE OR NOT PERFRAME_YAML)
+    message(FATAL_ERROR "libyaml is missing; on Debian and Ubuntu, install libyaml-dev")
+endif()
+
+add_library(perframe-io SHARED
+    calibration/calibration.c
+    calibration/sensor_yaml.c
+    calibration/yaml_file.c
+    files.c
+    image/convert.c
+    image/image.c
+    image/jpeg.c
+    image/png.c
+    image/pnm.c
+    outputs.c
+    sequence/euroc.c
+    sequence/image_folder.c
+    sequence/image_list.c
+    sequence/sequence.c
+    text.c)
+target_include_directories(perframe-io PRIVATE .. ${PERFRAME_YAML_INCLUDE})
+target_link_libraries(perframe-io PUBLIC perframe PRIVATE PNG::PNG JPEG::JPEG ${PERFRAME_YAML} m)
+set_target_properties(perframe-io PROPERTIES SOVERSION 0)

@@ -1,0 +1,56 @@
+#include "io/image/codec.h"
+
+/* BT.601 luma with the very integers of OpenCV's cvtColor, so that results can be compared. */
+enum {
+    LUMA_RED = 9798,
+    LUMA_GREEN = 19235,
+    LUMA_BLUE = 3735,
+    LUMA_SHIFT = 15,
+};
+
+typedef struct layout {
+    size_t size;
+    int red; /* byte offsets; all 0 for grey */
+    int green;
+    int blue;
+} layout;
+
+static layout layout_of(pf_format format)
+{
+    const size_t size = pf_format_pixel_size(format);
+    if (format == PF_GRAY8)
+        return (layout){size, 0, 0, 0};
+    return format == PF_BGR8 ? (layout){size, 2, 1, 0} : (layout){size, 0, 1, 2};
+}
+
+static void row_to_gray(const uint8_t *in, layout from, uint8_t *out, int width)
+{
+    for (int x = 0; x < width; x++, in += from.size) {
+        const int luma =
+            LUMA_RED * in[from.red] + LUMA_GREEN * in[from.green] + LUMA_BLUE * in[from.blue];
+        out[x] = (uint8_t)((luma + (1 << (LUMA_SHIFT - 1))) >> LUMA_SHIFT);
+    }
+}
+
+static void row_to_colour(const uint8_t *in, layout from, uint8_t *out, layout to, int width)
+{
+    for (int x = 0; x < width; x++, in += from.size, out += to.size) {
+        out[to.red] = in[from.red];
+        out[to.green] = in[from.green];
+        out[to.blue] = in[from.blue];
+        if (to.size == 4)
+            out[3] = from.size == 4 ? in[3] : UINT8_MAX;
+    }
+}
+
+void pf_image_convert(const pf_image *from, const pf_image *to)
+{
+    const layout in = layout_of(from->format);
+    const layout out = layout_of(to->format);
+    for (int y = 0; y < from->height; y++) {
+        if (to->format == PF_GRAY8)
+            row_to_gray(pf_image_row(from, y), in, pf_image_row(to, y), from->width);
+        else
+            row_to_colour(pf_image_row(from, y), in, pf_image_row(to, y), out, from->width);
+    }
+}

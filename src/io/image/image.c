@@ -1,0 +1,230 @@
+/* Choosing a codec, and converting between what it handles and what the caller has. */
+#include "io/files.h"
+#include "io/image/codec.h"
+
+#include <stdlib.h>
+
+static bool is_file_format(pf_format format)
+{
+    return format == PF_GRAY8 || format == PF_RGB8 || format == PF_BGR8 || format == PF_RGBA8;
+}
+
+static pf_status check_format(const char *path, pf_format format, pf_error *error)
+{
+    if (is_file_format(format))
+        return PF_OK;
+    return pf_fail(error, PF_ERROR_ARGUMENT,
+                   "%s: the image's format is %s, but must be gray8, rgb8, bgr8 or rgba8", path,
+                   pf_format_name(format));
+}
+
+static pf_status check_image(const char *path, const pf_image *image, pf_error *error)
+{
+    if (!image || !image->data || image->width < 1 || image->height < 1)
+        return pf_fail(error, PF_ERROR_ARGUMENT, "%s: the image has no pixels", path);
+    if (image->stride < pf_image_row_size(image))
+        return pf_fail(error, PF_ERROR_ARGUMENT,
+                       "%s: the image's stride is %zu, but its rows take %zu bytes", path,
+                       image->stride, pf_image_row_size(image));
+    return check_format(path, image->format, error);
+}
+
+static pf_image shape_of(int32_t width, int32_t height, pf_format format)
+{
+    pf_image shape = {.width = width, .height = height, .format = format};
+    shape.stride = pf_image_row_size(&shape);
+    return shape;
+}
+
+static bool allocate(pf_image *image)
+{
+    image->data = malloc(image->stride * (size_t)image->height);
+    return image->data != NULL;
+}
+
+void pf_image_free(pf_image *image)
+{
+    if (!image)
+        return;
+    free(image->data);
+    *image = (pf_image){0};
+}
+
+/* Reading -------------------------------------------------------------------------------------- */
+
+typedef enum purpose {
+    READ_HEADER,
+    READ_NEW,
+    READ_INTO,
+} purpose;
+
+struct pf_decoding {
+    purpose purpose;
+    pf_image result;
+    pf_image stored; /* has pixels only when they need converting */
+};
+
+pf_status pf_decoding_begin(pf_decoding *decoding, uint32_t width, uint32_t height,
+                            pf_format stored, pf_image *canvas, pf_error *error)
+{
+    *canvas = (pf_image){0};
+    if (width < 1 || width > PF_MAX_IMAGE_SIDE || height < 1 || height > PF_MAX_IMAGE_SIDE)
+        return pf_fail(error, PF_ERROR_INPUT, "the image is %ux%u, but each side must be 1 to %d",
+                       width, height, PF_MAX_IMAGE_SIDE);
+
+    pf_image *result = &decoding->result;
+    const pf_image shape = shape_of((int32_t)width, (int32_t)height, stored);
+    switch (decoding->purpose) {
+    case READ_HEADER:
+        *result = shape;
+        return PF_OK;
+    case READ_NEW:
+        *result = shape_of(shape.width, shape.height,
+                           result->format == PF_AS_STORED ? stored : result->format);
+        if (!allocate(result))
+            return pf_fail(error, PF_ERROR_MEMORY, "out of memory");
+        break;
+    case READ_INTO:
+        if (shape.width != result->width || shape.height != result->height)
+            return pf_fail(error, PF_ERROR_INPUT, "the image is %ux%u, but %dx%d is expected",
+                           width, height, result->width, result->height);
+        break;
+    }
+
+    if (result->format == stored) {
+        *canvas = *result;
+        return PF_OK;
+    }
+    decoding->stored = shape;
+    if (!allocate(&decoding->stored))
+        return pf_fail(error, PF_ERROR_MEMORY, "out of memory");
+    *canvas = decoding->stored;
+    return PF_OK;
+}
+
+pf_status pf_fail_unknown_image(pf_error *error)
+{
+    return pf_fail(error, PF_ERROR_INPUT, "not a PNG, JPEG or PNM image");
+}
+
+/* One byte tells the formats apart, and one can be put back even into a pipe. */
+static pf_status decode(FILE *file, pf_decoding *decoding, pf_error *error)
+{
+    switch (ungetc(getc(file), file)) {
+    case 0x89:
+        return pf_png_decode(file, decoding, error);
+    case 0xFF:
+        return pf_jpeg_decode(file, decoding, error);
+    case 'P':
+        return pf_pnm_decode(file, decoding, error);
+    default:
+        return pf_fail_unknown_image(error);
+    }
+}
+
+static pf_status read_file(const char *path, pf_decoding *decoding, pf_error *error)
+{
+    FILE *file;
+    pf_status status = pf_file_open(path, &file, error);
+    if (status != PF_OK)
+        return status;
+
+    pf_error cause;
+    status = decode(file, decoding, &cause);
+    fclose(file);
+    if (status != PF_OK)
+        pf_fail(error, status, "%s: %s", path, cause.message);
+    else if (decoding->stored.data)
+        pf_image_convert(&decoding->stored, &decoding->result);
+    pf_image_free(&decoding->stored);
+    return status;
+}
+
+pf_status pf_image_read(const char *path, pf_format format, pf_image *image, pf_error *error)
+{
+    pf_decoding decoding = {.purpose = READ_NEW, .result.format = format};
+    pf_status status = format == PF_AS_STORED ? PF_OK : check_format(path, format, error);
+    if (status == PF_OK)
+        status = read_file(path, &decoding, error);
+    if (status != PF_OK)
+        pf_image_free(&decoding.result);
+    *image = decoding.result;
+    return status;
+}
+
+pf_status pf_image_read_into(const char *path, const pf_image *image, pf_error *error)
+{
+    const pf_status status = check_image(path, image, error);
+    if (status != PF_OK)
+        return status;
+    pf_decoding decoding = {.purpose = READ_INTO, .result = *image};
+    return read_file(path, &decoding, error);
+}
+
+pf_status pf_image_probe(const char *path, pf_image *shape, pf_error *error)
+{
+    pf_decoding decoding = {.purpose = READ_HEADER};
+    const pf_status status = read_file(path, &decoding, error);
+    *shape = decoding.result;
+    return status;
+}
+
+/* Writing -------------------------------------------------------------------------------------- */
+
+typedef struct file_type {
+    const char *ending;
+    pf_file_writer encode;
+    pf_format for_gray; /* what the file holds, given each kind of image */
+    pf_format for_colour;
+    pf_format for_alpha;
+} file_type;
+
+static const file_type file_types[] = {
+    {".png", pf_png_encode, PF_GRAY8, PF_RGB8, PF_RGBA8},
+    {".jpg", pf_jpeg_encode, PF_GRAY8, PF_RGB8, PF_RGB8},
+    {".jpeg", pf_jpeg_encode, PF_GRAY8, PF_RGB8, PF_RGB8},
+    {".pgm", pf_pnm_encode, PF_GRAY8, PF_GRAY8, PF_GRAY8},
+    {".ppm", pf_pnm_encode, PF_RGB8, PF_RGB8, PF_RGB8},
+    {".pnm", pf_pnm_encode, PF_GRAY8, PF_RGB8, PF_RGB8},
+};
+
+static const file_type *file_type_of(const char *path)
+{
+    const char *name = pf_names_standard_output(path) ? ".png" : path;
+    for (size_t i = 0; i < sizeof file_types / sizeof file_types[0]; i++) {
+        if (pf_path_ends_with(name, file_types[i].ending))
+            return &file_types[i];
+    }
+    return NULL;
+}
+
+static pf_format format_in_file(const file_type *type, pf_format format)
+{
+    if (format == PF_GRAY8)
+        return type->for_gray;
+    return format == PF_RGBA8 ? type->for_alpha : type->for_colour;
+}
+
+pf_status pf_image_write(pf_outputs *outputs, const char *path, const pf_image *image,
+                         pf_error *error)
+{
+    const file_type *type = file_type_of(path);
+    if (!type)
+        return pf_fail(error, PF_ERROR_ARGUMENT,
+                       "%s: an image's name must end in .png, .jpg, .jpeg, .pgm, .ppm or .pnm",
+                       path);
+    pf_status status = check_image(path, image, error);
+    if (status != PF_OK)
+        return status;
+
+    pf_image converted = shape_of(image->width, image->height, format_in_file(type, image->format));
+    if (converted.format == image->format)
+        return pf_outputs_write(outputs, path, type->encode, image, error);
+
+    if (!allocate(&converted))
+        return pf_fail_memory(error, path);
+    pf_image_convert(image, &converted);
+    status = pf_outputs_write(outputs, path, type->encode, &converted, error);
+    pf_image_free(&converted);
+    return status;
+}

@@ -1,0 +1,133 @@
+#include "io/sequence/euroc.h"
+
+#include "io/files.h"
+#include "io/text.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A spreadsheet may have saved the index with semicolons or tabs, and with quotes. */
+#define SEPARATORS ",;\t"
+#define PADDING " \""
+
+static bool make_path(char path[PATH_MAX], const char *folder, const char *middle, const char *name)
+{
+    const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
+    return snprintf(path, PATH_MAX, "%s%s%s%s", folder, slash, middle, name) < PATH_MAX;
+}
+
+static bool make_paths(const char *folder, const char *middle, pf_euroc_camera *camera)
+{
+    return make_path(camera->index, folder, middle, "data.csv") &&
+           make_path(camera->images, folder, middle, "data") &&
+           make_path(camera->calibration, folder, middle, "sensor.yaml");
+}
+
+/* Either part is enough, so that the message can name the one that is missing. */
+static bool has_a_part(const pf_euroc_camera *camera)
+{
+    return pf_path_exists(camera->index) || pf_path_is_folder(camera->images);
+}
+
+bool pf_euroc_find(const char *folder, int number, pf_euroc_camera *camera)
+{
+    static const char *const parents[] = {"mav0/", ""};
+    if (!pf_path_is_folder(folder))
+        return false;
+
+    camera->is_in_dataset = true;
+    for (size_t i = 0; i < sizeof parents / sizeof parents[0]; i++) {
+        char middle[32];
+        snprintf(middle, sizeof middle, "%scam%d/", parents[i], number);
+        if (make_paths(folder, middle, camera) && has_a_part(camera))
+            return true;
+    }
+
+    /* Any folder of images might hold a data.csv or a data/, so this takes two of the three. */
+    camera->is_in_dataset = false;
+    if (!make_paths(folder, "", camera))
+        return false;
+    const int parts = pf_path_exists(camera->index) + pf_path_is_folder(camera->images) +
+                      pf_path_exists(camera->calibration);
+    return parts >= 2;
+}
+
+/* Cuts the next field off the row. Past the last one, it is empty. */
+static char *take_field(char **row)
+{
+    char *field = *row + strspn(*row, PADDING);
+    char *end = field + strcspn(field, SEPARATORS);
+    *row = *end != '\0' ? end + 1 : end;
+    while (end > field && strchr(PADDING, end[-1]))
+        end--;
+    *end = '\0';
+    return field;
+}
+
+static char *take_line(char **text)
+{
+    char *line = *text;
+    char *end = line + strcspn(line, "\r\n");
+    *text = end + (end[0] == '\r' && end[1] == '\n') + (end[0] != '\0');
+    *end = '\0';
+    return line;
+}
+
+static pf_status parse_timestamp(const char *text, const pf_image_list *list, int64_t *timestamp_ns,
+                                 pf_error *error)
+{
+    errno = 0;
+    char *end;
+    *timestamp_ns = strtoll(text, &end, 10);
+    if (end == text || *end != '\0' || errno != 0)
+        return pf_fail(error, PF_ERROR_INPUT,
+                       "timestamp: \"%.40s\" is not a whole number of nanoseconds", text);
+
+    if (list->count > 0 && *timestamp_ns <= list->images[list->count - 1].timestamp_ns)
+        return pf_fail(error, PF_ERROR_INPUT,
+                       "timestamp: %" PRId64 " is not later than the one before, %" PRId64,
+                       *timestamp_ns, list->images[list->count - 1].timestamp_ns);
+    return PF_OK;
+}
+
+static pf_status add_row(char *row, const char *folder, pf_image_list *list, pf_error *error)
+{
+    const char *time = take_field(&row);
+    const char *name = take_field(&row);
+    const bool is_blank = time[0] == '\0' && name[0] == '\0';
+    const bool is_header = list->count == 0 && strcasestr(time, "time");
+    if (is_blank || is_header || time[0] == '#')
+        return PF_OK;
+
+    int64_t timestamp_ns;
+    pf_status status = parse_timestamp(time, list, &timestamp_ns, error);
+    if (status != PF_OK)
+        return status;
+    if (name[0] == '\0')
+        return pf_fail(error, PF_ERROR_INPUT, "filename: missing");
+    status = pf_image_list_add(list, folder, name, timestamp_ns, error);
+    return status == PF_OK ? PF_OK : pf_fail(error, status, "filename: %s", error->message);
+}
+
+pf_status pf_euroc_list(const pf_euroc_camera *camera, pf_image_list *list, pf_error *error)
+{
+    char *text;
+    pf_status status = pf_text_read(camera->index, &text, error);
+    if (status != PF_OK)
+        return status;
+
+    list->has_timestamps = true;
+    char *rest = text;
+    for (size_t line = 1; status == PF_OK && *rest != '\0'; line++) {
+        pf_error cause;
+        status = add_row(take_line(&rest), camera->images, list, &cause);
+        if (status != PF_OK)
+            pf_fail(error, status, "%s:%zu: %s", camera->index, line, cause.message);
+    }
+    free(text);
+    if (status == PF_OK && list->count == 0)
+        return pf_fail(error, PF_ERROR_INPUT, "%s: lists no images", camera->index);
+    return status;
+}
