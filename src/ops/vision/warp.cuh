@@ -11,7 +11,7 @@ __device__ __forceinline__ int lane_index()
     return threadIdx.x % warp_size;
 }
 
-// Through a shuffle, which tells the compiler that it is the same in every lane.
+// Through a shuffle, which tells the compiler that it is the same in every lane. All must call it.
 __device__ __forceinline__ int warp_index()
 {
     return __shfl_sync(all_lanes, threadIdx.x / warp_size, 0);

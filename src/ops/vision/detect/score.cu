@@ -255,7 +255,7 @@ __device__ __forceinline__ uint32_t usable_pixels(const pf_score_args &args, int
 {
     const int columns = pf_clamp(args.image.width - x, 0, 2);
     const int rows = pf_clamp(args.image.height - y, 0, strip_rows);
-    uint32_t usable = ((1 << columns) - 1) * 0x55555555 & ((1 << 2 * rows) - 1);
+    uint32_t usable = ((1U << columns) - 1) * 0x55555555 & ((1U << 2 * rows) - 1);
     if (args.mask.data) {
 #pragma unroll
         for (int i = 0; i < 2 * strip_rows; i++) {
@@ -298,7 +298,7 @@ __device__ __forceinline__ void find_tensor_maxima(const pf_score_args &args)
     const float floor = pf_bits_float(best_bits) * args.quality;
     __shared__ uint32_t strip_bests[PF_TENSOR_THREADS / warp_size];
     if (lane == 0)
-        strip_bests[warp_index()] = best_bits;
+        strip_bests[threadIdx.x / warp_size] = best_bits;
 
     pf_cell cells[strip_rows / 2] = {};
 #pragma unroll
