@@ -15,14 +15,20 @@ add_library(perframe-objects OBJECT
     core/plan_memory.c
     core/plan_order.c
     core/type.c
-    os/linux.c)
+    os/linux.c
+    os/linux_cgroup.c
+    os/linux_threads.c)
 target_include_directories(perframe-objects PUBLIC ${PROJECT_SOURCE_DIR}/include .)
 target_compile_definitions(perframe-objects PRIVATE PF_VERSION="${PROJECT_VERSION}")
 
 find_package(Threads REQUIRED)
 target_link_libraries(perframe-objects PUBLIC m Threads::Threads ${CMAKE_DL_LIBS})
 
-target_sources(perframe-objects PRIVATE backends/list.c backends/cpu/cpu.c)
+target_sources(perframe-objects PRIVATE
+    backends/list.c
+    backends/cpu/cpu.c
+    backends/cpu/job.c
+    backends/cpu/pool.c)
 
 if(PERFRAME_HAVE_CUDA)
     target_sources(perframe-objects PRIVATE

@@ -17,7 +17,7 @@ typedef enum pf_simd {
 
 typedef struct pf_device_options {
     uint32_t size;
-    int32_t threads; /* at most this many CPU threads work on a frame; 0 lets the library choose */
+    int32_t threads; /* that work on a CPU frame; 0 is as many as affinity and cgroups allow */
     int32_t simd;    /* a pf_simd; one that this processor lacks is an error */
 } pf_device_options;
 
@@ -36,6 +36,10 @@ PF_API void pf_device_close(pf_device *device);
 /* "cpu" or "cuda:0", and the hardware's own name. For "auto", those of its first choice. */
 PF_API const char *pf_device_name(const pf_device *device);
 PF_API const char *pf_device_description(const pf_device *device);
+
+/* How many CPU threads work on a frame, the submitting one included; 1 for a GPU. The others start
+ * with the first pf_compile, are shared by the device's pipelines, and sleep between frames. */
+PF_API int pf_device_threads(const pf_device *device);
 
 /* On the CPU both kinds are ordinary memory. */
 typedef enum pf_memory {

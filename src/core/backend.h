@@ -21,7 +21,7 @@ typedef struct pf_launch {
     bool resets; /* kept buffers are to be zeroed first */
 } pf_launch;
 
-/* A back end whose `submit` does all the work leaves out `prepare`, `dispose`, `wait` and
+/* A back end whose `submit` does all the work may leave out `prepare`, `dispose`, `wait` and
  * `read_timeline`; one without pinned memory leaves out `pin` and `unpin`. */
 typedef struct pf_backend {
     const char *name;
@@ -68,6 +68,7 @@ struct pf_device {
     char name[32];
     char description[128];
     pf_simd simd;
+    int threads;
     int multiprocessors;
 
     /* For "auto": why better devices did not open, and where to go if this one lacks a kernel. */

@@ -41,6 +41,7 @@ static pf_device *open_backend(const pf_backend *backend, int index,
     device->backend = backend;
     device->options = *options;
     device->simd = PF_SIMD_NONE;
+    device->threads = 1;
     device->multiprocessors = 1;
     atomic_init(&device->references, 1);
     if (backend->open(device, index, error) != PF_OK) {
@@ -132,6 +133,11 @@ const char *pf_device_name(const pf_device *device)
 const char *pf_device_description(const pf_device *device)
 {
     return device->description;
+}
+
+int pf_device_threads(const pf_device *device)
+{
+    return device->threads;
 }
 
 void *pf_device_alloc(pf_device *device, pf_memory memory, size_t size, pf_error *error)

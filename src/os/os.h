@@ -2,6 +2,7 @@
 #ifndef PF_OS_H
 #define PF_OS_H
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -31,5 +32,26 @@ void pf_os_library_close(void *library);
 bool pf_os_parse_number(const char *text, double *number);
 
 void pf_os_cpu_name(char *name, size_t size);
+
+/* How many threads can run all the time, given the calling thread's affinity and the quota. */
+int pf_os_usable_cpus(void);
+
+/* The whole processors that the process's control groups allow: at least 1, and INT_MAX without a
+ * limit. `root` goes before every path, and is "" outside tests. */
+int pf_os_cpu_quota(const char *root);
+
+typedef struct pf_os_thread pf_os_thread;
+
+/* The thread has a stack of several megabytes, and leaves signals to the program's own threads.
+ * Returns NULL if the system refuses. `name` has at most 15 characters. */
+pf_os_thread *pf_os_thread_start(const char *name, void (*run)(void *), void *argument);
+void pf_os_thread_join(pf_os_thread *thread);
+
+/* Lets another thread that wants this processor have it. */
+void pf_os_yield(void);
+
+/* Sleeps until pf_os_wake_all, unless `*word` differs from `value`. It may return early. */
+void pf_os_sleep_while(atomic_uint *word, unsigned value);
+void pf_os_wake_all(atomic_uint *word);
 
 #endif

@@ -1,4 +1,6 @@
-/* The CPU back end: steps run one after another, inside pf_submit. */
+/* The CPU back end: steps run one after another, inside pf_submit, each shared among the threads
+ * of the device's pool. */
+#include "backends/cpu/pool.h"
 #include "core/copy.h"
 #include "core/pipeline.h"
 #include "core/util.h"
@@ -36,13 +38,32 @@ static pf_status choose_simd(pf_device *device, pf_error *error)
     return PF_OK;
 }
 
+static void describe(pf_device *device)
+{
+    char processor[96];
+    pf_os_cpu_name(processor, sizeof processor);
+    const char *level = device->simd == PF_SIMD_NONE ? "plain C" : pf_simd_names[device->simd];
+    snprintf(device->name, sizeof device->name, "cpu");
+    snprintf(device->description, sizeof device->description, "%s, %s, %d thread%s", processor,
+             level, device->threads, device->threads == 1 ? "" : "s");
+}
+
 static pf_status cpu_open(pf_device *device, int index, pf_error *error)
 {
     if (index != 0)
         return pf_fail(error, PF_ERROR_NO_DEVICE, "there is no device cpu:%d", index);
-    snprintf(device->name, sizeof device->name, "cpu");
-    pf_os_cpu_name(device->description, sizeof device->description);
-    return choose_simd(device, error);
+    const pf_status status = choose_simd(device, error);
+    if (status != PF_OK)
+        return status;
+    device->threads = device->options.threads ? device->options.threads : pf_os_usable_cpus();
+    describe(device);
+    device->state = pf_pool_create(device->threads);
+    return device->state ? PF_OK : pf_out_of_memory(error);
+}
+
+static void cpu_close(pf_device *device)
+{
+    pf_pool_destroy(device->state);
 }
 
 static bool cpu_has_kernel(const pf_kernel *kernel)
@@ -103,6 +124,12 @@ static const pf_kernel copy_kernel = {.cpu = copy_step};
 
 /* Frames --------------------------------------------------------------------------------------- */
 
+/* Threads start only now, because "auto" opens the CPU even when all its work goes to a GPU. */
+static pf_status cpu_prepare(pf_pipeline *pipeline, pf_error *error)
+{
+    return pf_pool_start(pipeline->device->state, error);
+}
+
 static void clear_block(const pf_pipeline *pipeline, int block)
 {
     memset(pipeline->blocks[block], 0, pipeline->plan.block_sizes[block]);
@@ -121,14 +148,18 @@ static pf_status cpu_submit(pf_frame *frame, const pf_launch *launch, pf_error *
             clear_block(pipeline, pf_frame_block(frame, frame->phase, &plan->buffers[i]));
     }
 
+    pf_pool *pool = pipeline->device->state;
+    pf_job *job = pf_pool_begin_frame(pool);
     int64_t now = pf_os_now_ns();
     for (int i = 0; i < plan->step_count; i++) {
         const pf_plan_step *step = &plan->steps[i];
         const int64_t start = now;
-        step->kernel->cpu(pf_frame_args(frame, frame->phase, i), 0, step->shape.cpu_parts);
+        pf_pool_run(pool, job, step->kernel->cpu, pf_frame_args(frame, frame->phase, i),
+                    step->shape.cpu_parts);
         now = pf_os_now_ns();
         frame->timeline.steps[i] = (pf_span){start, now};
     }
+    pf_pool_end_frame(pool, job);
     frame->timeline.work_ended = now;
     return PF_OK;
 }
@@ -138,10 +169,12 @@ const pf_backend pf_cpu_backend = {
     .works_in_host_memory = true,
     .copy_kernel = &copy_kernel,
     .open = cpu_open,
+    .close = cpu_close,
     .has_kernel = cpu_has_kernel,
     .alloc = cpu_alloc,
     .free = cpu_free,
     .copy = cpu_copy,
     .locate = cpu_locate,
+    .prepare = cpu_prepare,
     .submit = cpu_submit,
 };

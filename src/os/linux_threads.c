@@ -1,0 +1,99 @@
+#include "os/os.h"
+
+#include <limits.h>
+#include <linux/futex.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum {
+    STACK_SIZE = 4 << 20, /* thread-local storage comes out of it too */
+    MOST_CPUS = 8192,     /* the kernel's own limit; a cpu_set_t holds only 1024 */
+};
+
+struct pf_os_thread {
+    pthread_t handle;
+    pid_t process;
+    void (*run)(void *);
+    void *argument;
+};
+
+int pf_os_usable_cpus(void)
+{
+    cpu_set_t mask[MOST_CPUS / CPU_SETSIZE];
+    if (sched_getaffinity(0, sizeof mask, mask) != 0)
+        return 1;
+    const int allowed = CPU_COUNT_S(sizeof mask, mask);
+    const int quota = pf_os_cpu_quota("");
+    return allowed < quota ? allowed : quota;
+}
+
+static void *enter_thread(void *argument)
+{
+    const pf_os_thread *thread = argument;
+    thread->run(thread->argument);
+    return NULL;
+}
+
+/* A thread inherits its creator's mask, which leaves no moment in which a signal could reach it.
+ * Faults stay open, because blocking one would bypass the program's crash handler. */
+static bool create_without_signals(pf_os_thread *thread, const pthread_attr_t *attributes)
+{
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS};
+    sigset_t blocked;
+    sigfillset(&blocked);
+    for (size_t i = 0; i < sizeof faults / sizeof faults[0]; i++)
+        sigdelset(&blocked, faults[i]);
+
+    sigset_t before;
+    pthread_sigmask(SIG_SETMASK, &blocked, &before);
+    const int failure = pthread_create(&thread->handle, attributes, enter_thread, thread);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return failure == 0;
+}
+
+pf_os_thread *pf_os_thread_start(const char *name, void (*run)(void *), void *argument)
+{
+    pf_os_thread *thread = malloc(sizeof *thread);
+    if (!thread)
+        return NULL;
+    *thread = (pf_os_thread){.process = getpid(), .run = run, .argument = argument};
+
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    const bool started = create_without_signals(thread, &attributes);
+    pthread_attr_destroy(&attributes);
+    if (!started) {
+        free(thread);
+        return NULL;
+    }
+    pthread_setname_np(thread->handle, name);
+    return thread;
+}
+
+void pf_os_thread_join(pf_os_thread *thread)
+{
+    /* The child of a fork has the handle, but not the thread. */
+    if (thread->process == getpid())
+        pthread_join(thread->handle, NULL);
+    free(thread);
+}
+
+void pf_os_yield(void)
+{
+    sched_yield();
+}
+
+void pf_os_sleep_while(atomic_uint *word, unsigned value)
+{
+    syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, value, NULL, NULL, 0);
+}
+
+void pf_os_wake_all(atomic_uint *word)
+{
+    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
+}
