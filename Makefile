@@ -54,7 +54,7 @@ sanitize: override BUILD := $(BUILD)/sanitize
 sanitize:
 	@scripts/install-tools build test python
 	@$(CONFIGURE) -DPERFRAME_SANITIZE=address,undefined,float-cast-overflow \
-		-DCMAKE_BUILD_TYPE=RelWithDebInfo -DPERFRAME_CUDA_ARCHITECTURES=80
+		-DCMAKE_BUILD_TYPE=RelWithDebInfo -DPERFRAME_CUDA_ARCHITECTURES=80 --no-warn-unused-cli
 	@$(COMPILE)
 	@cd $(BUILD) && $(CTEST) --label-exclude cuda
 
