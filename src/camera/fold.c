@@ -37,36 +37,48 @@ static double bisect(const polynomial *p, double low, double high)
     }
 }
 
-/* Lists the changes of sign between 0 and `end`, in order. A polynomial is monotonic between those
- * of its derivative, so this misses no dip, however narrow. Sampling would. */
-static int find_roots(const polynomial *p, double end, double roots[MAX_DEGREE])
+static polynomial derivative(const polynomial *p)
 {
-    if (p->degree == 0)
-        return 0;
-
     polynomial slope = {.degree = p->degree - 1};
     for (int i = 1; i <= p->degree; i++)
         slope.terms[i - 1] = i * p->terms[i];
-    double turns[MAX_DEGREE];
-    const int turn_count = find_roots(&slope, end, turns);
-
-    int count = 0;
-    double low = 0;
-    for (int i = 0; i <= turn_count; i++) {
-        const double high = i < turn_count ? turns[i] : end;
-        if (is_positive(p, low) != is_positive(p, high))
-            roots[count++] = bisect(p, low, high);
-        low = high;
-    }
-    return count;
+    return slope;
 }
 
+/* Changes of sign, in rising order. */
+typedef struct root_list {
+    double at[MAX_DEGREE];
+    int count;
+} root_list;
+
+/* `turns` are the roots of the derivative: between them, `p` is monotonic. */
+static root_list roots_between(const polynomial *p, const root_list *turns, double end)
+{
+    root_list roots = {.count = 0};
+    double low = 0;
+    for (int i = 0; i <= turns->count; i++) {
+        const double high = i < turns->count ? turns->at[i] : end;
+        if (is_positive(p, low) != is_positive(p, high))
+            roots.at[roots.count++] = bisect(p, low, high);
+        low = high;
+    }
+    return roots;
+}
+
+/* The first change of sign between 0 and `end`, or else `end`. Working up from the highest
+ * derivative misses no dip, however narrow. Sampling would. */
 static double first_root(polynomial p, double end)
 {
     while (p.degree > 0 && p.terms[p.degree] == 0)
         p.degree--;
-    double roots[MAX_DEGREE];
-    return find_roots(&p, end, roots) > 0 ? roots[0] : end;
+    polynomial derivatives[MAX_DEGREE] = {p};
+    for (int order = 1; order < p.degree; order++)
+        derivatives[order] = derivative(&derivatives[order - 1]);
+
+    root_list roots = {.count = 0};
+    for (int order = p.degree - 1; order >= 0; order--)
+        roots = roots_between(&derivatives[order], &roots, end);
+    return roots.count > 0 ? roots.at[0] : end;
 }
 
 /* With s = r^2, the curve r N(s) / D(s) has the slope ((N + 2 s N') D - 2 s N D') / D^2. */

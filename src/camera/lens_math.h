@@ -15,6 +15,9 @@
 /* The relative error that rounding alone can leave in a solution. */
 #define PF_LENS_TOLERANCE (16 * PF_REAL_EPSILON)
 
+/* A tilted sensor has a horizon, where pixels from all the way to infinity crowd together. */
+#define PF_LENS_MAX_TILT_GAIN 100
+
 #define PF_LENS_COEFFICIENTS 12
 
 /* The lower triangle of a tilted sensor's homography; the upper one is zero. */
@@ -45,6 +48,12 @@ typedef struct pf_plane_point {
 PF_INLINE pf_real pf_plane_norm_squared(pf_plane_point p)
 {
     return p.x * p.x + p.y * p.y;
+}
+
+PF_INLINE bool pf_plane_is_rounding(pf_plane_point error, pf_plane_point value)
+{
+    return pf_plane_norm_squared(error) <=
+           pf_plane_norm_squared(value) * (PF_LENS_TOLERANCE * PF_LENS_TOLERANCE);
 }
 
 /* Pinhole -------------------------------------------------------------------------------------- */
@@ -110,7 +119,6 @@ PF_INLINE bool pf_pinhole_undistort(const pf_lens_model *model, pf_plane_point t
     if (!pf_real_is_finite(target_r2))
         return false;
     const pf_real exact = target_r2 * (PF_REAL_EPSILON * PF_REAL_EPSILON);
-    const pf_real close = target_r2 * (PF_LENS_TOLERANCE * PF_LENS_TOLERANCE);
 
     /* Start inside the fold, and before the high powers take over. */
     pf_plane_point p = target;
@@ -122,8 +130,9 @@ PF_INLINE bool pf_pinhole_undistort(const pf_lens_model *model, pf_plane_point t
     }
 
     pf_plane_point miss = pf_pinhole_miss(model->k, p, target);
+    bool is_solved = pf_plane_norm_squared(miss) <= exact;
     pf_real stride = 1;
-    for (int i = 0; i < PF_LENS_MAX_STEPS && pf_plane_norm_squared(miss) > exact; i++) {
+    for (int i = 0; i < PF_LENS_MAX_STEPS && !is_solved; i++) {
         const pf_plane_point step = pf_pinhole_newton_step(model->k, p, miss);
         const pf_plane_point next = {p.x + stride * step.x, p.y + stride * step.y};
         const pf_plane_point next_miss = pf_pinhole_miss(model->k, next, target);
@@ -132,14 +141,15 @@ PF_INLINE bool pf_pinhole_undistort(const pf_lens_model *model, pf_plane_point t
             p = next;
             miss = next_miss;
             stride = 1;
-        } else if (pf_plane_norm_squared(miss) <= close) {
-            break;
+            is_solved = pf_plane_norm_squared(miss) <= exact;
         } else {
+            /* Rounding hides the miss where the curve is flat, and the step where it is steep. */
             stride /= 2;
+            is_solved = pf_plane_is_rounding(miss, target) || pf_plane_is_rounding(step, p);
         }
     }
     *undistorted = p;
-    return pf_plane_norm_squared(miss) <= close;
+    return is_solved;
 }
 
 PF_INLINE bool pf_tilt_apply(const pf_lens_tilt *tilt, pf_plane_point *p)
@@ -147,7 +157,7 @@ PF_INLINE bool pf_tilt_apply(const pf_lens_tilt *tilt, pf_plane_point *p)
     const pf_real w = tilt->wx * p->x + tilt->wy * p->y + tilt->ww;
     const pf_plane_point tilted = {tilt->xx * p->x / w, (tilt->yx * p->x + tilt->yy * p->y) / w};
     *p = tilted;
-    return w > 0;
+    return w * PF_LENS_MAX_TILT_GAIN > 1;
 }
 
 PF_INLINE bool pf_tilt_undo(const pf_lens_tilt *tilt, pf_plane_point *p)
@@ -157,7 +167,7 @@ PF_INLINE bool pf_tilt_undo(const pf_lens_tilt *tilt, pf_plane_point *p)
     const pf_real w = (1 - tilt->wx * x - tilt->wy * y) / tilt->ww;
     p->x = x / w;
     p->y = y / w;
-    return w > 0;
+    return w > 0 && w < PF_LENS_MAX_TILT_GAIN;
 }
 
 PF_INLINE bool pf_pinhole_project(const pf_lens_model *model, const pf_real point[3],
