@@ -20,7 +20,7 @@ static void make_acceptable(char *text)
     }
 }
 
-static void explain_syntax_error(pf_yaml_file *file, const yaml_parser_t *parser)
+static void explain_syntax_error(pf_yaml_file *file, const yaml_parser_t *parser, const char *text)
 {
     const size_t line = parser->problem_mark.line + 1;
     if (parser->error == YAML_MEMORY_ERROR)
@@ -28,6 +28,9 @@ static void explain_syntax_error(pf_yaml_file *file, const yaml_parser_t *parser
     else if (parser->error == YAML_READER_ERROR)
         pf_fail(&file->error, PF_ERROR_INPUT, "%s: not valid YAML at byte %zu: %s", file->path,
                 parser->problem_offset, parser->problem);
+    else if (text[parser->problem_mark.index] == '\t')
+        pf_fail(&file->error, PF_ERROR_INPUT,
+                "%s:%zu: not valid YAML: indent with spaces, not tabs", file->path, line);
     else if (parser->context)
         pf_fail(&file->error, PF_ERROR_INPUT, "%s:%zu: not valid YAML: %s, %s from line %zu",
                 file->path, line, parser->problem, parser->context, parser->context_mark.line + 1);
@@ -37,11 +40,11 @@ static void explain_syntax_error(pf_yaml_file *file, const yaml_parser_t *parser
 }
 
 /* Two files joined into one must not pass for the first alone. */
-static void refuse_second_document(pf_yaml_file *file, yaml_parser_t *parser)
+static void refuse_second_document(pf_yaml_file *file, yaml_parser_t *parser, const char *text)
 {
     yaml_document_t second;
     if (!yaml_parser_load(parser, &second)) {
-        explain_syntax_error(file, parser);
+        explain_syntax_error(file, parser, text);
         return;
     }
     const yaml_node_t *root = yaml_document_get_root_node(&second);
@@ -66,9 +69,9 @@ void pf_yaml_parse(pf_yaml_file *file, const char *path, const char *text)
     make_acceptable(copy);
     yaml_parser_set_input_string(&parser, (const unsigned char *)copy, strlen(copy));
     if (yaml_parser_load(&parser, &file->document))
-        refuse_second_document(file, &parser);
+        refuse_second_document(file, &parser, text);
     else
-        explain_syntax_error(file, &parser);
+        explain_syntax_error(file, &parser, text);
     yaml_parser_delete(&parser);
     free(copy);
 }
@@ -172,14 +175,21 @@ static void add_number(const pf_yaml_field *field, const yaml_node_t *node, numb
     list->count++;
 }
 
-static void add_list(const pf_yaml_field *field, const yaml_node_t *node, bool may_have_rows,
-                     number_list *list)
+static void add_row(const pf_yaml_field *field, const yaml_node_t *row, number_list *list)
 {
-    const yaml_node_item_t *end = node->data.sequence.items.top;
-    for (const yaml_node_item_t *item = node->data.sequence.items.start; item < end; item++) {
+    const yaml_node_item_t *end = row->data.sequence.items.top;
+    for (const yaml_node_item_t *item = row->data.sequence.items.start; item < end; item++)
+        add_number(field, node_at(field, *item), list);
+}
+
+static void add_numbers_or_rows(const pf_yaml_field *field, number_list *list)
+{
+    const yaml_node_item_t *end = field->node->data.sequence.items.top;
+    for (const yaml_node_item_t *item = field->node->data.sequence.items.start; item < end;
+         item++) {
         const yaml_node_t *element = node_at(field, *item);
-        if (may_have_rows && element->type == YAML_SEQUENCE_NODE)
-            add_list(field, element, false, list);
+        if (element->type == YAML_SEQUENCE_NODE)
+            add_row(field, element, list);
         else
             add_number(field, element, list);
     }
@@ -212,7 +222,7 @@ int pf_yaml_numbers(const pf_yaml_field *field, double *numbers, int min, int ma
     }
 
     number_list list = {numbers, max, 0};
-    add_list(&data, data.node, true, &list);
+    add_numbers_or_rows(&data, &list);
     if (list.count < min || list.count > max) {
         if (min == max)
             pf_yaml_fail(&data, "has %d numbers, but must have %d", list.count, max);

@@ -92,13 +92,22 @@ static pf_status parse_timestamp(const char *text, const pf_image_list *list, in
     return PF_OK;
 }
 
+/* A spreadsheet's #N/A, #VALUE! or #NAME? in place of a timestamp must not hide its frame. */
+static bool is_comment(const char *field)
+{
+    if (field[0] != '#' || strcmp(field, "#N/A") == 0)
+        return false;
+    const char *rest = field + 1 + strspn(field + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
+    return strcmp(rest, "!") != 0 && strcmp(rest, "?") != 0;
+}
+
 static pf_status add_row(char *row, const char *folder, pf_image_list *list, pf_error *error)
 {
     const char *time = take_field(&row);
     const char *name = take_field(&row);
     const bool is_blank = time[0] == '\0' && name[0] == '\0';
     const bool is_header = list->count == 0 && strcasestr(time, "time");
-    if (is_blank || is_header || time[0] == '#')
+    if (is_blank || is_header || is_comment(time))
         return PF_OK;
 
     int64_t timestamp_ns;

@@ -47,10 +47,12 @@ static pf_status open_camera(const char *const *inputs, size_t count, int number
         return pf_list_image_folder(inputs[0], &camera->list, error);
 
     for (size_t i = 0; i < count; i++) {
-        if (pf_path_is_folder(inputs[i]))
-            return pf_fail(error, PF_ERROR_INPUT,
-                           "%s: a folder must be its camera's only input, but there are %zu",
-                           inputs[i], count);
+        if (pf_path_is_folder(inputs[i])) {
+            pf_fail(error, PF_ERROR_INPUT,
+                    "%s: a folder must be its camera's only input, but there are %zu", inputs[i],
+                    count);
+            return PF_ERROR_INPUT;
+        }
         const pf_status status = pf_image_list_add(&camera->list, NULL, inputs[i], 0, error);
         if (status != PF_OK)
             return status;
