@@ -1,0 +1,7 @@
+foreach(topic calibration images outputs sequences)
+    perframe_add_test(io-${topic} ${topic}.c scratch.c)
+endforeach()
+
+# The kinds of PNG that the library reads but does not write are made with libpng itself.
+find_package(PNG REQUIRED)
+target_link_libraries(test-io-images PRIVATE PNG::PNG)
