@@ -1,0 +1,24 @@
+add_library(checkasm-workloads STATIC workload.c ../vision/clip.c)
+target_link_libraries(checkasm-workloads PUBLIC vision-test-support)
+
+perframe_add_test(checkasm
+    bench.c
+    buffer.c
+    check_detect.c
+    check_flow.c
+    check_front_end.c
+    check_pyramid.c
+    check_remap.c
+    check_track.c
+    checks.c
+    draw.c
+    main.c
+    outputs.c
+    story.c
+    trial.c
+    variant.c
+    DEVICES cpu cuda)
+target_link_libraries(test-checkasm PRIVATE checkasm-workloads)
+
+perframe_add_test(memory-growth test_memory.c DEVICES cpu cuda)
+target_link_libraries(test-memory-growth PRIVATE checkasm-workloads)

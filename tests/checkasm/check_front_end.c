@@ -1,0 +1,35 @@
+/* The whole stereo front end, run after run, in search of a rare race. */
+#include "checks.h"
+#include "vision/clip.h"
+#include "vision/scene.h"
+#include "vision/tracker.h"
+
+static void check_clip(trial *self, const stereo_clip *clip)
+{
+    pf_graph *graph = pf_graph_create();
+    output_tracks(graph, track_rectified(graph, &clip->rig, NULL));
+    trial_compile(self, graph);
+
+    frame_inputs frames[MAX_CLIP_FRAMES];
+    for (int i = 0; i < clip->frame_count; i++)
+        frames[i] = (frame_inputs){.images = &clip->pairs[2 * i]};
+    assert_true(trial_sequence(self, frames, clip->frame_count) > 100);
+}
+
+void check_front_end(trial *self)
+{
+    stereo_clip clip = {.rig = skewed_rig(480, 360, PF_LENS_PINHOLE), .frame_count = 4};
+    for (int i = 0; i < clip.frame_count; i++) {
+        const wall_pose wall = {.depth = 2 + 0.1 * i, .shift = 0.03 * i};
+        photograph_wall(&clip.rig, wall, &clip.pairs[2 * i]);
+    }
+    check_clip(self, &clip);
+    free_clip(&clip);
+}
+
+void check_real_front_end(trial *self)
+{
+    stereo_clip clip = read_clip("vision/euroc_MH_01_easy");
+    check_clip(self, &clip);
+    free_clip(&clip);
+}

@@ -1,0 +1,18 @@
+/* An operation joins checkasm with a function here, a line in checks.c, and a workload. */
+#ifndef TESTS_CHECKASM_CHECKS_H
+#define TESTS_CHECKASM_CHECKS_H
+
+#include "trial.h"
+
+void check_remap(trial *self);
+void check_rectify(trial *self);
+void check_pyramid(trial *self);
+void check_shi_tomasi(trial *self);
+void check_harris(trial *self);
+void check_fast(trial *self);
+void check_flow(trial *self);
+void check_track(trial *self);
+void check_front_end(trial *self);
+void check_real_front_end(trial *self);
+
+#endif
