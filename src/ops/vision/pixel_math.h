@@ -38,6 +38,11 @@ PF_INLINE float pf_bits_float(uint32_t bits)
     return value;
 }
 
+PF_INLINE float pf_power_of_two(int exponent)
+{
+    return pf_bits_float((uint32_t)(127 + exponent) << 23);
+}
+
 /* Processors make different NaNs, so results only ever hold this one. */
 PF_INLINE float pf_nan(void)
 {

@@ -28,7 +28,7 @@ int pf_useful_levels(pf_type image, int levels, int window)
     return levels;
 }
 
-void pf_lower_flow(pf_builder *builder, const char *stage, const pf_flow_settings *settings,
+pf_flow_args *pf_lower_flow(pf_builder *builder, const char *stage, const pf_flow_settings *settings,
                    pf_flow_buffers buffers)
 {
     const pf_type pyramid = pf_buffer_type(builder, buffers.from);
@@ -44,7 +44,7 @@ void pf_lower_flow(pf_builder *builder, const char *stage, const pf_flow_setting
     pf_step_reads(builder, &args->from, buffers.from);
     pf_step_reads(builder, &args->to, buffers.to);
     pf_step_reads(builder, &args->points, buffers.points);
-    pf_step_reads(builder, &args->guesses, buffers.guesses);
+    pf_step_reads(builder, &args->guides, buffers.guides);
     pf_step_writes(builder, &args->results, buffers.results);
 
     pf_lk_settings *own = &args->settings;
@@ -54,6 +54,7 @@ void pf_lower_flow(pf_builder *builder, const char *stage, const pf_flow_setting
     pf_step_follows(builder, &own->min_step, settings->min_step);
     pf_step_follows(builder, &own->min_texture, settings->min_texture);
     pf_step_follows(builder, &own->max_backward_error, settings->max_backward_error);
+    return args;
 }
 
 static pf_status describe_flow(const pf_graph *graph, const pf_node *node, pf_type *outputs,

@@ -40,7 +40,7 @@ typedef struct pf_flow_buffers {
     pf_buffer from;
     pf_buffer to;
     pf_buffer points;
-    pf_buffer guesses; /* optional */
+    pf_buffer guides; /* optional */
     pf_buffer results;
 } pf_flow_buffers;
 
@@ -49,7 +49,8 @@ pf_status pf_check_window(int window, pf_error *error);
 /* How many of an image's first `levels` levels are worth searching with this window. */
 int pf_useful_levels(pf_type image, int levels, int window);
 
-void pf_lower_flow(pf_builder *builder, const char *stage, const pf_flow_settings *settings,
-                   pf_flow_buffers buffers);
+/* Returns the step's arguments, in which the caller may set a guide. */
+pf_flow_args *pf_lower_flow(pf_builder *builder, const char *stage,
+                            const pf_flow_settings *settings, pf_flow_buffers buffers);
 
 #endif

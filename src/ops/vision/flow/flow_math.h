@@ -39,15 +39,23 @@ typedef struct pf_lk_settings {
     float min_step;
     float min_texture;
     float max_backward_error;
+    float band; /* how far from its guide's line a point may be found */
 } pf_lk_settings;
+
+/* What is known of a point's motion beforehand, as from a stereo rig's geometry. */
+typedef struct pf_lk_guide {
+    pf_point flow;  /* to start from */
+    pf_point along; /* the direction of a line through that start, or zero for none */
+} pf_lk_guide;
 
 typedef struct pf_flow_args {
     pf_step_header step;
     pf_view from;
     pf_view to;
     pf_view points;
-    pf_view guesses; /* optional: where in `to` each search starts */
+    pf_view guides; /* optional: a pf_lk_guide for each point, in place of `guide` */
     pf_view results;
+    pf_lk_guide guide;
     pf_lk_settings settings;
 } pf_flow_args;
 
@@ -100,6 +108,7 @@ typedef struct pf_lk_sums {
 typedef struct pf_lk_search {
     pf_lk_settings settings;
     pf_point point;
+    pf_point along;
     pf_point flow; /* in this level's pixels */
     int fate;      /* so far; only the last level's counts */
     int level;
@@ -121,14 +130,15 @@ typedef struct pf_lk_search {
     float inverse_yy;
 } pf_lk_search;
 
-/* `guess` is the flow to start from. `point` must be inside the image. */
+/* `point` must be inside the image. */
 PF_INLINE void pf_lk_start(pf_lk_search *search, const pf_flow_args *args, pf_point point,
-                           pf_point guess)
+                           pf_lk_guide guide)
 {
-    const float scale = 1.0F / (float)(1 << args->settings.levels);
+    const float scale = pf_power_of_two(-args->settings.levels);
     search->settings = args->settings;
     search->point = point;
-    search->flow = pf_point_at(guess.x * scale, guess.y * scale);
+    search->along = guide.along;
+    search->flow = pf_point_at(guide.flow.x * scale, guide.flow.y * scale);
     search->level = args->settings.levels;
     search->full_width = args->from.width;
     search->full_height = args->from.height;
@@ -141,7 +151,7 @@ PF_INLINE bool pf_lk_next_level(pf_lk_search *search)
     search->level--;
     search->flow = pf_point_at(2 * search->flow.x, 2 * search->flow.y);
 
-    const float scale = pf_bits_float((uint32_t)(127 + PF_LK_PATCH_BITS - search->level) << 23);
+    const float scale = pf_power_of_two(PF_LK_PATCH_BITS - search->level);
     const int half = search->settings.window / 2 * PF_LK_PATCH_ONE;
     search->patch_x = pf_round(search->point.x * scale) - half;
     search->patch_y = pf_round(search->point.y * scale) - half;
@@ -173,28 +183,58 @@ PF_INLINE bool pf_lk_enter_cell(pf_lk_search *search)
     return true;
 }
 
+/* These two invert the moments, unless there is less texture than `least` in some direction that
+ * the point may move in. */
+PF_INLINE bool pf_lk_invert(pf_lk_search *search, float xx, float xy, float yy, float least)
+{
+    /* The smaller eigenvalue is at least `least` if the matrix less that much has none below 0. */
+    const float determinant = xx * yy - xy * xy;
+    if (!(xx >= least && yy >= least && (xx - least) * (yy - least) >= xy * xy && determinant >= 1))
+        return false;
+    const float gain = -PF_LK_GRADIENT_GAIN / determinant;
+    search->inverse_xx = yy * gain;
+    search->inverse_xy = -xy * gain;
+    search->inverse_yy = xx * gain;
+    return true;
+}
+
+PF_INLINE bool pf_lk_invert_along(pf_lk_search *search, float xx, float xy, float yy, float least)
+{
+    const pf_point u = search->along;
+    const float texture = u.x * (xx * u.x + xy * u.y) + u.y * (xy * u.x + yy * u.y);
+    if (!(texture >= least && texture >= 1))
+        return false;
+    const float gain = -PF_LK_GRADIENT_GAIN / texture;
+    search->inverse_xx = u.x * u.x * gain;
+    search->inverse_xy = u.x * u.y * gain;
+    search->inverse_yy = u.y * u.y * gain;
+    return true;
+}
+
+/* Where the band is within half a pixel of the guide's line, the search keeps to the line, and
+ * cannot wander. The last level is always free, so that it measures how far off a point is. */
+PF_INLINE bool pf_lk_keeps_to_line(const pf_lk_search *search)
+{
+    return (search->along.x != 0 || search->along.y != 0) && search->level > 0 &&
+           search->settings.band <= pf_power_of_two(search->level - 1);
+}
+
 /* Returns whether sums are wanted. */
 PF_INLINE bool pf_lk_begin(pf_lk_search *search, const pf_lk_moments *moments)
 {
     const float xx = (float)moments->xx;
     const float xy = (float)moments->xy;
     const float yy = (float)moments->yy;
-    const float determinant = xx * yy - xy * xy;
 
-    /* The smaller eigenvalue is at least `least` when the matrix less that much has no negative
-     * one. OpenCV's threshold is for each pixel, with the sums divided by 2^20. */
+    /* OpenCV's threshold is for each pixel, with the sums divided by 2^20. */
     const int window = search->settings.window;
     const float least = search->settings.min_texture * (float)(window * window) * 0x1p20F;
-    const bool has_texture =
-        xx >= least && yy >= least && (xx - least) * (yy - least) >= xy * xy && determinant >= 1;
+    const bool has_texture = pf_lk_keeps_to_line(search)
+                                 ? pf_lk_invert_along(search, xx, xy, yy, least)
+                                 : pf_lk_invert(search, xx, xy, yy, least);
     search->fate = has_texture ? PF_FOUND : PF_LOST_FLAT;
     if (!has_texture)
         return false;
-
-    const float gain = -PF_LK_GRADIENT_GAIN / determinant;
-    search->inverse_xx = yy * gain;
-    search->inverse_xy = -xy * gain;
-    search->inverse_yy = xx * gain;
 
     const int half = 1 << (PF_LK_LEVEL_BITS - 1);
     search->patch_sum_x = (int32_t)((moments->level_x + half) >> PF_LK_LEVEL_BITS);
@@ -269,7 +309,7 @@ PF_INLINE bool pf_lk_refine(pf_lk_search *search, const pf_lk_sums *sums)
 typedef struct pf_lk_trip {
     pf_lk_search search;
     pf_point start;
-    pf_point guess;
+    pf_lk_guide guide;
     bool is_returning;
     pf_flow_point result;
 } pf_lk_trip;
@@ -286,10 +326,10 @@ PF_INLINE bool pf_lk_set_out(pf_lk_trip *trip, const pf_flow_args *args, int ind
     trip->start = pf_view_point(args->points, index);
     if (!pf_is_inside(trip->start, args->from))
         return pf_lk_give_up(trip, PF_LOST_INVALID);
-    const pf_point aim = args->guesses.data ? pf_view_point(args->guesses, index) : trip->start;
-    trip->guess = pf_point_at(aim.x - trip->start.x, aim.y - trip->start.y);
+    trip->guide =
+        args->guides.data ? *(const pf_lk_guide *)pf_view_item(args->guides, index) : args->guide;
     trip->is_returning = false;
-    pf_lk_start(&trip->search, args, trip->start, trip->guess);
+    pf_lk_start(&trip->search, args, trip->start, trip->guide);
     return true;
 }
 
@@ -315,7 +355,8 @@ PF_INLINE bool pf_lk_arrive(pf_lk_trip *trip, const pf_flow_args *args)
     const pf_flow_point found = {inside.x, inside.y, PF_FOUND};
     trip->result = found;
     trip->is_returning = true;
-    pf_lk_start(&trip->search, args, inside, pf_point_at(-trip->guess.x, -trip->guess.y));
+    trip->guide.flow = pf_point_at(-trip->guide.flow.x, -trip->guide.flow.y);
+    pf_lk_start(&trip->search, args, inside, trip->guide);
     return tolerance > 0;
 }
 

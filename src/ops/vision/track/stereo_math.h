@@ -4,7 +4,7 @@
 
 #define PF_LENS_FLOAT
 #include "camera/lens_math.h"
-#include "ops/vision/pixel_math.h"
+#include "ops/vision/flow/flow_math.h"
 
 #include <perframe/vision.h>
 
@@ -70,10 +70,25 @@ PF_INLINE pf_point pf_pixel_of(const pf_lens_model *lens, pf_vector direction)
     return pf_point_at(pixel[0], pixel[1]);
 }
 
-/* Where the right camera would see a left pixel that was infinitely far away. */
-PF_INLINE pf_point pf_stereo_guess(const pf_stereo_rig *rig, pf_point left)
+/* The direction from `from` to `to`, or zero if there is none. */
+PF_INLINE pf_point pf_direction(pf_point from, pf_point to)
 {
-    return pf_pixel_of(&rig->right, pf_rotate(rig->rotation, pf_bearing_of(&rig->left, left)));
+    const float length = sqrtf(pf_distance_squared(from, to));
+    if (!(length > 0 && length < INFINITY))
+        return pf_point_at(0, 0);
+    return pf_point_at((to.x - from.x) / length, (to.y - from.y) / length);
+}
+
+/* The search starts where the right camera would see a point at infinity, and heads for where it
+ * would see one at sixteen baselines. */
+PF_INLINE pf_lk_guide pf_stereo_guide(const pf_stereo_rig *rig, pf_point left)
+{
+    const pf_vector ray = pf_rotate(rig->rotation, pf_bearing_of(&rig->left, left));
+    const float range = 16 * sqrtf(pf_dot(rig->translation, rig->translation));
+    const pf_point far = pf_pixel_of(&rig->right, ray);
+    const pf_point near = pf_pixel_of(&rig->right, pf_add_scaled(rig->translation, ray, range));
+    const pf_lk_guide guide = {{far.x - left.x, far.y - left.y}, pf_direction(far, near)};
+    return guide;
 }
 
 PF_INLINE pf_verdict pf_verdict_of(int fate, float depth)

@@ -144,18 +144,28 @@ static pf_stereo_args *add_stereo_step(const tracker_parts *tracker, const pf_ke
     return args;
 }
 
-/* Whether infinitely distant points fall on other pixels in the right image than in the left. */
-static bool needs_aiming(const pf_rig *rig)
+/* Whether the epipolar lines are straight and parallel, and each passes through its own point. */
+static bool is_rectified(const pf_rig *rig)
 {
     const pf_camera *left = &rig->left;
     const pf_camera *right = &rig->right;
-    bool differs = left->lens != right->lens || left->fx != right->fx || left->fy != right->fy ||
-                   left->cx != right->cx || left->cy != right->cy;
+    bool holds = left->lens == PF_LENS_PINHOLE && right->lens == PF_LENS_PINHOLE &&
+                 left->fx == right->fx && left->fy == right->fy && left->cx == right->cx &&
+                 left->cy == right->cy && rig->translation[2] == 0;
     for (size_t i = 0; i < PF_COUNT(left->distortion); i++)
-        differs |= left->distortion[i] != right->distortion[i];
+        holds &= left->distortion[i] == 0 && right->distortion[i] == 0;
     for (int i = 0; i < 9; i++)
-        differs |= rig->rotation[i] != (i % 4 == 0);
-    return differs;
+        holds &= rig->rotation[i] == (i % 4 == 0);
+    return holds;
+}
+
+static pf_point rectified_line(const pf_rig *rig)
+{
+    if (!rig)
+        return pf_point_at(1, 0);
+    const pf_point shift = pf_point_at((float)(rig->translation[0] * rig->left.fx),
+                                       (float)(rig->translation[1] * rig->left.fy));
+    return pf_direction(pf_point_at(0, 0), shift);
 }
 
 static void lower_right(const tracker_parts *tracker, pf_buffer image, const pf_rig *rig)
@@ -167,13 +177,15 @@ static void lower_right(const tracker_parts *tracker, pf_buffer image, const pf_
         .points = tracker->tracks,
         .results = point_list(tracker, sizeof(pf_flow_point)),
     };
-    if (rig && needs_aiming(rig)) {
-        buffers.guesses = point_list(tracker, sizeof(pf_point));
+    if (rig && !is_rectified(rig)) {
+        buffers.guides = point_list(tracker, sizeof(pf_lk_guide));
         pf_stereo_args *aim = add_stereo_step(tracker, &aim_kernel, "aim matches", rig);
         pf_step_reads(builder, &aim->tracks, tracker->tracks);
-        pf_step_writes(builder, &aim->matches, buffers.guesses);
+        pf_step_writes(builder, &aim->matches, buffers.guides);
     }
-    pf_lower_flow(builder, "match right", &tracker->flow, buffers);
+    pf_flow_args *match = pf_lower_flow(builder, "match right", &tracker->flow, buffers);
+    pf_step_follows(builder, &match->settings.band, &tracker->options->max_epipolar_error);
+    match->guide.along = rectified_line(rig);
 
     pf_stereo_args *judge = add_stereo_step(tracker, &judge_kernel, "judge matches", rig);
     pf_step_reads(builder, &judge->matches, buffers.results);

@@ -44,7 +44,7 @@ typedef struct pf_renew_args {
     int32_t refill;
 } pf_renew_args;
 
-/* For aiming, which writes `matches` as guesses, and for judging, which reads them as flow. */
+/* For aiming, which writes `matches` as guides, and for judging, which reads them as flow. */
 typedef struct pf_stereo_args {
     pf_step_header step;
     pf_view tracks;
@@ -147,8 +147,8 @@ PF_INLINE void pf_end_renewal(const pf_renew_args *args, const pf_renewal *renew
 
 PF_INLINE void pf_aim_track(const pf_stereo_args *args, int index)
 {
-    *(pf_point *)pf_view_item(args->matches, index) =
-        pf_stereo_guess(&args->rig, pf_view_point(args->tracks, index));
+    *(pf_lk_guide *)pf_view_item(args->matches, index) =
+        pf_stereo_guide(&args->rig, pf_view_point(args->tracks, index));
 }
 
 PF_INLINE void pf_judge_track(const pf_stereo_args *args, int index)
