@@ -37,7 +37,7 @@ static pf_status check_frame(const pf_frame *frame, pf_error *error)
 static pf_status pass_on(pf_pipeline *pipeline, pf_error *error)
 {
     const pf_status status = pf_report(error, &pipeline->failure);
-    if (status != PF_ERROR_DEVICE)
+    if (status != PF_ERROR_DEVICE && status != PF_ERROR_MEMORY)
         pipeline->failure.status = PF_OK;
     return status;
 }

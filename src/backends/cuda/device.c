@@ -180,7 +180,9 @@ static pf_location locate_byte(const pf_gpu *gpu, const void *byte, CUdeviceptr 
     *pointer = 0;
     const CUresult result =
         gpu->driver.pointer_get_attributes(PF_COUNT(names), names, values, pf_device_pointer(byte));
-    if (result != CUDA_SUCCESS || type == 0)
+    if (result != CUDA_SUCCESS)
+        return PF_LOCATION_UNUSABLE;
+    if (type == 0)
         return PF_LOCATION_PAGEABLE;
     if (type == CU_MEMORYTYPE_DEVICE && !is_managed)
         return PF_LOCATION_DEVICE;
@@ -198,6 +200,8 @@ static pf_location cuda_locate(pf_device *device, void *data, size_t size, void 
     const pf_location end = locate_byte(gpu, (char *)data + size - 1, &last);
     pf_gpu_leave(gpu);
 
+    if (start == PF_LOCATION_UNUSABLE || end == PF_LOCATION_UNUSABLE)
+        return PF_LOCATION_UNUSABLE;
     *device_address = address_of(first);
     if (start == end && first && last == first + size - 1)
         return start;

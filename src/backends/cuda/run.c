@@ -83,11 +83,13 @@ static CUresult launch_frame(pf_frame *frame, const pf_launch *launch)
     return own->done_is_recorded ? driver->event_record(own->done, stream) : CUDA_SUCCESS;
 }
 
-static bool is_being_captured(const pf_driver *driver, CUstream stream)
+static CUresult ask_about_capture(const pf_driver *driver, CUstream stream, bool *is_captured)
 {
     CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
     const CUresult result = driver->stream_is_capturing(stream, &capture);
-    return result == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT || capture != CU_STREAM_CAPTURE_STATUS_NONE;
+    *is_captured =
+        result == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT || capture != CU_STREAM_CAPTURE_STATUS_NONE;
+    return result;
 }
 
 pf_status pf_cuda_submit(pf_frame *frame, const pf_launch *launch, pf_error *error)
@@ -95,9 +97,10 @@ pf_status pf_cuda_submit(pf_frame *frame, const pf_launch *launch, pf_error *err
     const pf_gpu *gpu = pf_executor_of(frame)->gpu;
     CUresult result = pf_gpu_enter(gpu);
     if (result == CUDA_SUCCESS) {
-        const bool refuses =
-            launch->on_callers_stream && is_being_captured(&gpu->driver, launch->stream);
-        if (!refuses)
+        bool refuses = false;
+        if (launch->on_callers_stream)
+            result = ask_about_capture(&gpu->driver, launch->stream, &refuses);
+        if (result == CUDA_SUCCESS && !refuses)
             result = launch_frame(frame, launch);
         pf_gpu_leave(gpu);
         if (refuses)
