@@ -17,17 +17,34 @@ endfunction()
 
 add_core_test(graph)
 add_core_test(options)
+add_core_test(no_driver)
+add_core_test(allocations allocations.c)
 foreach(subject ports buffers running ledger)
     add_core_test(${subject} DEVICES cpu cuda)
 endforeach()
 add_core_test(choice DEVICES cuda)
+
+if(PERFRAME_SANITIZE MATCHES "address|leak|thread")
+    set_source_files_properties(allocations.c PROPERTIES COMPILE_DEFINITIONS SANITIZER_OWNS_MALLOC)
+endif()
 
 if(NOT PERFRAME_HAVE_CUDA)
     perframe_register_test(core-cuda-driver cpu echo "[  SKIPPED ] built without the CUDA toolkit")
     return()
 endif()
 
-target_compile_definitions(accumulate-op PRIVATE HAVE_CUDA)
+target_compile_definitions(accumulate-op PUBLIC HAVE_CUDA)
 target_include_directories(core-test-support SYSTEM PUBLIC ${PERFRAME_CUDA_INCLUDE})
 
 add_core_test(streams DEVICES cuda)
+
+add_subdirectory(fake_driver)
+add_dependencies(core-test-support fake-cuda-driver)
+add_core_test(driver_faults driver_loader.c)
+add_core_test(costs allocations.c driver_loader.c DEVICES cpu cuda)
+
+# These need no kernel but the copy, so the fake takes them through the CUDA back end without a GPU.
+foreach(name core-ports core-buffers core-choice)
+    perframe_register_test(${name}.fake cpu env PERFRAME_TEST_DEVICE=cuda PERFRAME_REQUIRE_GPU=1
+        LD_LIBRARY_PATH=$<TARGET_FILE_DIR:fake-cuda-driver> $<TARGET_FILE:test-${name}>)
+endforeach()

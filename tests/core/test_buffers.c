@@ -7,7 +7,7 @@
 
 enum {
     UNTOUCHED = 0xa5,
-    CAPACITY = 3,
+    CAPACITY = 4,
 };
 
 typedef enum buffer_kind {
@@ -249,7 +249,7 @@ TEST(images_that_do_not_suit_the_port_are_refused)
 typedef struct point_list {
     pf_list_header header;
     pf_point points[CAPACITY];
-    pf_point padding; /* up to a multiple of 16 bytes */
+    pf_point beyond[2]; /* past the size of the port */
 } point_list;
 
 static pf_pipeline *compile_list_passthrough(pf_memory memory)
@@ -294,11 +294,11 @@ TEST(lists_travel_through_every_kind_of_memory)
 
 TEST(a_count_above_the_capacity_is_not_believed)
 {
-    const point_list sent = {{.count = UINT32_MAX}, {{1, 2}, {3, 4}, {5, 6}}, {7, 8}};
+    const point_list sent = {{.count = UINT32_MAX}, {{1, 2}, {3, 4}, {5, 6}, {7, 8}}, {{9, 9}}};
     for (buffer_kind kind = PAGEABLE; kind <= ON_DEVICE; kind++) {
         const point_list received = pass_list(kind, sent);
         assert_memory_equal(received.points, sent.points, sizeof sent.points);
-        assert_near(received.padding.x, 0, 0);
+        assert_near(received.beyond[0].x, 0, 0);
     }
 }
 
@@ -307,7 +307,7 @@ TEST(lists_that_do_not_suit_the_port_are_refused)
     _Alignas(16) char bytes[2 * sizeof(point_list)] = {0};
     pf_pipeline *pipeline = compile_list_passthrough(PF_MEMORY_HOST);
     pf_frame *frame = pf_acquire(pipeline);
-    pf_frame_bind_list(frame, "in", bytes, sizeof(point_list) - 1);
+    pf_frame_bind_list(frame, "in", bytes, pf_port_find(pipeline, "in")->size - 1);
     assert_submit_refused(frame, "in: the buffer has 47 bytes");
 
     frame = pf_acquire(pipeline);

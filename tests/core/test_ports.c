@@ -1,5 +1,4 @@
-/* Ports and frames, used well and badly. These graphs only copy, so the fake driver runs them too.
- */
+/* Ports and frames, used well and badly. The graphs only copy, so the fake driver runs them. */
 #include "fixture.h"
 
 #include <stdio.h>

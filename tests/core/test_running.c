@@ -294,7 +294,7 @@ static sequence_record *track_sequence(const stereo_pair *pairs, int frames, pf_
     const stereo_graph stereo = stereo_describe();
     pf_pipeline *pipeline = compile_with(stereo.graph, in_flight(frames, wait));
     sequence_record *record = test_alloc(sizeof *record);
-    pf_frame *flying[SEQUENCE_LENGTH];
+    pf_frame *flying[SEQUENCE_LENGTH] = {0};
     int submitted = 0;
     for (int time = 0; time < SEQUENCE_LENGTH; time++) {
         for (; submitted < SEQUENCE_LENGTH && submitted < time + frames; submitted++) {

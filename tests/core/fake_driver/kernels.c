@@ -1,0 +1,104 @@
+/* Emulates modules, and the two kernels that belong to the back end. Every other kernel only
+ * stamps its start, so what an operation would write stays zero. */
+#include "kernels.h"
+
+#include "../clock.h"
+#include "backends/cuda/finish.h"
+#include "core/copy.h"
+#include "objects.h"
+
+#include <string.h>
+
+/* A GPU's clock has nothing to do with the host's. */
+static pf_stamp gpu_clock(void)
+{
+    return (pf_stamp)(now_us() * 1000) + 1700000000000000000ULL;
+}
+
+static void stamp_step(const void *args)
+{
+    const pf_step_header *header = args;
+    *header->start_stamp = gpu_clock();
+    if (header->end_stamps)
+        header->end_stamps[0] = gpu_clock();
+}
+
+static void copy_rows(pf_view from, pf_view to, size_t row_size, int rows)
+{
+    for (int y = 0; y < rows; y++) {
+        if (!gpu_reaches(pf_view_row(from, y), row_size) ||
+            !gpu_reaches(pf_view_row(to, y), row_size)) {
+            fake_misuse("a kernel was given memory that a GPU cannot reach");
+            return;
+        }
+        memcpy(pf_view_row(to, y), pf_view_row(from, y), row_size);
+    }
+}
+
+/* In whole words of 16 bytes, like the real kernel. */
+static void copy_list(pf_view from, pf_view to)
+{
+    copy_rows(from, to, (pf_list_bytes_in_use(from) + 15) / 16 * 16, 1);
+}
+
+static void copy(const void *arguments)
+{
+    const pf_copy_args *args = arguments;
+    stamp_step(&args->step);
+    if (args->row_size)
+        copy_rows(args->from, args->to, args->row_size, args->rows);
+    else
+        copy_list(args->from, args->to);
+}
+
+static void finish(const void *arguments)
+{
+    const pf_finish_args *args = arguments;
+    pf_receipt *receipt = args->receipt;
+    receipt->finish_started = gpu_clock();
+    for (int i = 0; i < args->step_count; i++)
+        pf_receipt_steps(receipt)[i] =
+            (pf_stamp_span){args->stamps[i].start, args->stamps[i].ends[0]};
+
+    receipt->delivery_started = args->stage_detail ? gpu_clock() : receipt->finish_started;
+    for (int i = 0; i < args->list_count; i++)
+        copy_list(args->lists[i].from, args->lists[i].to);
+
+    const pf_stamp launches = ++*args->launches;
+    receipt->done = launches << 32 | (uint32_t)gpu_clock();
+    memset(args->counters, 0, args->counters_size);
+}
+
+/* Modules -------------------------------------------------------------------------------------- */
+
+CUresult fake_module_load(CUmodule *module, const void *image)
+{
+    *module = object_new(OBJECT_MODULE, 1);
+    return CUDA_SUCCESS;
+}
+
+CUresult fake_module_unload(CUmodule module)
+{
+    return object_destroy(OBJECT_MODULE, module);
+}
+
+CUresult fake_module_function(CUfunction *function, CUmodule module, const char *name)
+{
+    static fake_kernel copy_kernel = {sizeof(pf_copy_args), copy};
+    static fake_kernel finish_kernel = {sizeof(pf_finish_args), finish};
+    static fake_kernel other_kernel = {sizeof(pf_step_header), stamp_step};
+    if (strcmp(name, "pf_copy") == 0)
+        *function = (CUfunction)&copy_kernel;
+    else if (strcmp(name, "pf_finish") == 0)
+        *function = (CUfunction)&finish_kernel;
+    else
+        *function = (CUfunction)&other_kernel;
+    return object_check(OBJECT_MODULE, module);
+}
+
+/* Code for Hopper, which takes the back end down its newest paths. */
+CUresult fake_function_attribute(int *value, CUfunction_attribute attribute, CUfunction function)
+{
+    *value = attribute == CU_FUNC_ATTRIBUTE_PTX_VERSION ? 90 : 0;
+    return CUDA_SUCCESS;
+}

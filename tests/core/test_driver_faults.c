@@ -1,0 +1,220 @@
+/* Drivers that are old, lack something or fail, as the fake plays them. */
+#include "driver_loader.h"
+#include "fixture.h"
+#include "stereo.h"
+
+#include <string.h>
+
+static void assert_all_returned(const fake_state *driver)
+{
+    if (driver->live_objects || driver->context_depth || driver->misuses)
+        test_fail("%d objects leaked, %d contexts stayed pushed and %d calls were mistaken; the "
+                  "failed call was %s",
+                  driver->live_objects, driver->context_depth, driver->misuses,
+                  driver->failed_function ? driver->failed_function : "none");
+}
+
+/* Opening -------------------------------------------------------------------------------------- */
+
+/* "cuda" is refused with these words, and "auto" gives them as its reason for the CPU. */
+static void assert_unusable(fake_settings settings, const char *words)
+{
+    fake_state *driver = use_fake_driver();
+    driver->settings = settings;
+    pf_error error = {0};
+    assert_null(pf_device_open("cuda", &error));
+    assert_error(error, PF_ERROR_NO_DEVICE, words);
+
+    pf_device *device = pf_device_open("auto", NULL);
+    pf_graph *graph = passthrough_graph(PF_GRAY8, PF_MEMORY_HOST);
+    pf_pipeline *pipeline = compile_on(device, graph, in_flight(1, PF_WAIT_SPIN));
+    assert_string_equal(pf_device_name(pf_pipeline_device(pipeline)), "cpu");
+    assert_string_equal(pf_pipeline_device_reason(pipeline), error.message);
+    pf_pipeline_destroy(pipeline);
+    pf_device_close(device);
+    assert_all_returned(driver);
+}
+
+TEST(an_old_driver_is_named_with_the_version_that_is_needed)
+{
+    assert_unusable((fake_settings){.version = 11030}, "for CUDA 11.3, and 11.4 is needed");
+    assert_unusable((fake_settings){.version = 10020}, "for CUDA 10.2, and 11.4 is needed");
+}
+
+TEST(a_driver_without_a_device_is_quoted)
+{
+    assert_unusable((fake_settings){.has_no_device = true},
+                    "cuda is not available: no CUDA-capable device is detected");
+}
+
+TEST(a_function_that_the_driver_lacks_is_named)
+{
+    assert_unusable((fake_settings){.missing_function = "cuGraphLaunch"},
+                    "the driver lacks cuGraphLaunch");
+}
+
+/* A whole life --------------------------------------------------------------------------------- */
+
+/* Between them, the frames make every call that a frame can make. */
+static pf_status run_frame(pf_pipeline *pipeline, const stereo_graph *stereo, const pf_image *left,
+                           int time, pf_error *error)
+{
+    set_option(pipeline, stereo->tracks, "max_steps", 10 + time);
+    if (time == 1)
+        pf_reset(pipeline);
+    pf_frame *frame = pf_acquire(pipeline);
+    pf_frame_bind_image(frame, "left", left);
+    pf_status status = time == 1 ? pf_submit_on(frame, NULL, error) : pf_submit(frame, error);
+    if (status == PF_OK)
+        status = pf_wait(frame, PF_FOREVER, error);
+    pf_release(frame);
+    return status;
+}
+
+/* Opens, compiles, runs and closes, and returns the first error. Nothing fails while closing, which
+ * has no way to report it. */
+static pf_error live_once(fake_state *driver, const stereo_graph *stereo, const pf_image *left,
+                          pf_compile_options options)
+{
+    pf_error error = {0};
+    pf_device *device = pf_device_open("cuda", &error);
+    pf_pipeline *pipeline = device ? pf_compile(stereo->graph, device, &options, &error) : NULL;
+    const bool is_registered =
+        pipeline &&
+        pf_device_register(device, left->data, left->stride * left->height, &error) == PF_OK;
+    for (int time = 0; error.status == PF_OK && time < 3; time++) {
+        const pf_status status = run_frame(pipeline, stereo, left, time, &error);
+        assert_int_equal(status, error.status);
+    }
+
+    driver->settings.calls_until_failure = 0;
+    if (is_registered)
+        pf_device_unregister(device, left->data);
+    pf_pipeline_destroy(pipeline);
+    pf_device_close(device);
+    assert_all_returned(driver);
+    return error;
+}
+
+TEST(a_driver_for_cuda_11_4_is_enough)
+{
+    const stereo_graph stereo = stereo_describe();
+    stereo_pair pair = stereo_pair_at(0);
+    fake_state *driver = use_fake_driver();
+    driver->settings.version = 11040;
+    const pf_error error = live_once(driver, &stereo, &pair.left, in_flight(2, PF_WAIT_SPIN));
+    assert_ok(error.status, error);
+    assert_in_range(driver->newest_version_resolved, 1, 11040);
+    stereo_pair_free(&pair);
+    pf_graph_destroy(stereo.graph);
+}
+
+static void fail_each_call(pf_compile_options options, CUresult failure)
+{
+    const stereo_graph stereo = stereo_describe();
+    stereo_pair pair = stereo_pair_at(0);
+    int call = 1;
+    for (;; call++) {
+        fake_state *driver = use_fake_driver();
+        driver->settings = (fake_settings){.calls_until_failure = call, .failure = failure};
+        const pf_error error = live_once(driver, &stereo, &pair.left, options);
+        if (!driver->failed_function) {
+            assert_ok(error.status, error);
+            break;
+        }
+        if (error.status == PF_OK || !strcasestr(error.message, "cuda"))
+            test_fail("call %d, %s, failed, and the error is \"%s\"", call, driver->failed_function,
+                      error.message);
+    }
+    assert_true(call > 100);
+    stereo_pair_free(&pair);
+    pf_graph_destroy(stereo.graph);
+}
+
+TEST(any_call_may_fail_and_gives_an_error_and_no_leak)
+{
+    fail_each_call(in_flight(1, PF_WAIT_SPIN), CUDA_ERROR_UNKNOWN);
+    fail_each_call(in_flight(2, PF_WAIT_BLOCK), CUDA_ERROR_OUT_OF_MEMORY);
+}
+
+/* After a failure ------------------------------------------------------------------------------ */
+
+static pf_pipeline *compile_on_fake(pf_wait_mode wait)
+{
+    pf_device *device = pf_device_open("cuda", NULL);
+    pf_graph *graph = passthrough_graph(PF_GRAY8, PF_MEMORY_HOST);
+    pf_pipeline *pipeline = compile_on(device, graph, in_flight(1, wait));
+    pf_device_close(device);
+    return pipeline;
+}
+
+/* The next frame gets the same error, and never reaches the driver. */
+static void assert_broken(pf_pipeline *pipeline, const fake_state *driver, const pf_error *first)
+{
+    const int launches = driver->calls[CALL_LAUNCH];
+    pf_error error = {0};
+    pf_frame *frame = pf_acquire(pipeline);
+    assert_fails(pf_submit(frame, &error), error, first->status, first->message);
+    assert_int_equal(driver->calls[CALL_LAUNCH], launches);
+    pf_release(frame);
+}
+
+TEST(a_kernel_that_faults_ends_the_wait_and_the_pipeline)
+{
+    for (pf_wait_mode wait = PF_WAIT_SPIN; wait <= PF_WAIT_BLOCK; wait++) {
+        fake_state *driver = use_fake_driver();
+        pf_pipeline *pipeline = compile_on_fake(wait);
+        driver->settings.kernels_fault = true;
+
+        pf_error error = {0};
+        pf_frame *frame = pf_acquire(pipeline);
+        submit(frame);
+        assert_fails(pf_wait(frame, PF_FOREVER, &error), error, PF_ERROR_DEVICE,
+                     "CUDA failed while running the frame: an illegal memory access");
+        pf_release(frame);
+        assert_broken(pipeline, driver, &error);
+        pf_pipeline_destroy(pipeline);
+        assert_all_returned(driver);
+    }
+}
+
+/* The frame may have been launched by then, so trying again could run it twice. */
+TEST(running_out_of_memory_in_a_frame_ends_the_pipeline_too)
+{
+    for (int call = 1;; call++) {
+        fake_state *driver = use_fake_driver();
+        pf_pipeline *pipeline = compile_on_fake(PF_WAIT_BLOCK);
+        driver->settings.calls_until_failure = call;
+        driver->settings.failure = CUDA_ERROR_OUT_OF_MEMORY;
+
+        pf_error error = {0};
+        pf_frame *frame = pf_acquire(pipeline);
+        const bool is_past_the_last_call = pf_submit(frame, &error) == PF_OK;
+        driver->settings.calls_until_failure = 0;
+        pf_release(frame);
+        if (!is_past_the_last_call) {
+            assert_error(error, PF_ERROR_MEMORY, "out of memory");
+            assert_broken(pipeline, driver, &error);
+        }
+        pf_pipeline_destroy(pipeline);
+        assert_all_returned(driver);
+        if (is_past_the_last_call) {
+            assert_true(call > 1);
+            break;
+        }
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_old_driver_is_named_with_the_version_that_is_needed),
+        cmocka_unit_test(a_driver_without_a_device_is_quoted),
+        cmocka_unit_test(a_function_that_the_driver_lacks_is_named),
+        cmocka_unit_test(a_driver_for_cuda_11_4_is_enough),
+        cmocka_unit_test(any_call_may_fail_and_gives_an_error_and_no_leak),
+        cmocka_unit_test(a_kernel_that_faults_ends_the_wait_and_the_pipeline),
+        cmocka_unit_test(running_out_of_memory_in_a_frame_ends_the_pipeline_too),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
