@@ -1,0 +1,25 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.11)
+
+add_executable(perframe-cli
+    arguments.c
+    bench.c
+    bench/cases.c
+    bench/footage.c
+    bench/measure.c
+    bench/workload.c
+    help.c
+    images.c
+    main.c
+    numbers.c
+    process.c
+    rectifier.c
+    report.c
+    running.c
+    scene.c
+    tracker.c)
+target_include_directories(perframe-cli PRIVATE .)
+target_link_libraries(perframe-cli PRIVATE perframe perframe-io PkgConfig::JANSSON m)
+set_target_properties(perframe-cli PROPERTIES
+    OUTPUT_NAME perframe
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

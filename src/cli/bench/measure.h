@@ -1,0 +1,21 @@
+/* Checking, warming up and timing a workload. */
+#ifndef CLI_BENCH_MEASURE_H
+#define CLI_BENCH_MEASURE_H
+
+#include "bench/workload.h"
+
+typedef struct timing {
+    int frames;
+    double median_us;
+    double p99_us;
+} timing;
+
+/* Compares a fresh workload's first frames with those of the plain C reference, on one thread. */
+pf_status measure_check(workload *load, const bench_case *spec, const footage *clip,
+                        pf_error *error);
+
+/* Times `frames` frames after a warm-up; 0 takes the device's default. The pipeline's ledger
+ * then holds just those frames. */
+pf_status measure_time(workload *load, int frames, timing *result, pf_error *error);
+
+#endif

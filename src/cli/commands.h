@@ -1,0 +1,9 @@
+/* The commands. Each takes its own name and the words after it, and prints no error itself. */
+#ifndef CLI_COMMANDS_H
+#define CLI_COMMANDS_H
+
+#include <perframe/base.h>
+
+pf_status bench_command(int argc, char **argv, pf_error *error);
+
+#endif

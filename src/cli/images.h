@@ -1,0 +1,30 @@
+/* Images in ordinary memory. */
+#ifndef CLI_IMAGES_H
+#define CLI_IMAGES_H
+
+#include <perframe/base.h>
+
+/* A black image without padding. image_destroy accepts a zeroed one. */
+pf_status image_create(pf_image *image, int width, int height, pf_format format, pf_error *error);
+void image_destroy(pf_image *image);
+
+/* Between two images of one size and format. */
+void image_copy(const pf_image *to, const pf_image *from);
+
+static inline uint8_t *image_row(const pf_image *image, int y)
+{
+    return (uint8_t *)image->data + (size_t)y * image->stride;
+}
+
+static inline size_t image_row_size(const pf_image *image)
+{
+    return (size_t)image->width * pf_format_pixel_size(image->format);
+}
+
+/* A gray image's level between its pixels. Its edges extend outwards. */
+double image_sample(const pf_image *image, double x, double y);
+
+/* The nearest 8-bit level. */
+uint8_t round_to_level(double value);
+
+#endif

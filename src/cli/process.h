@@ -1,0 +1,22 @@
+/* What the commands need from the operating system: signals, a clock and a progress line. */
+#ifndef CLI_PROCESS_H
+#define CLI_PROCESS_H
+
+#include <perframe/base.h>
+
+/* From here on Ctrl-C and its kin only make interrupt_check fail, so that a command unwinds as
+ * from any error and removes its temporary files. */
+void interrupt_catch(void);
+pf_status interrupt_check(pf_error *error);
+
+/* Dies of the signal that was caught, if any, so that the shell sees it. */
+void interrupt_deliver(void);
+
+/* A monotonic clock. */
+double clock_us(void);
+
+/* One line on standard error that each call replaces; nothing unless that is a terminal. */
+void progress_show(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void progress_clear(void);
+
+#endif
