@@ -51,8 +51,10 @@ target_sources(perframe-objects PRIVATE
     ops/list.c
     ops/vision/vision.c
     ops/vision/detect/detect.c
+    ops/vision/detect/peaks.c
     ops/vision/detect/score_c.c
     ops/vision/detect/select_c.c
+    ops/vision/detect/sort.c
     ops/vision/flow/flow.c
     ops/vision/flow/flow_c.c
     ops/vision/pyramid/pyramid.c
@@ -62,6 +64,16 @@ target_sources(perframe-objects PRIVATE
     ops/vision/remap/remap_c.c
     ops/vision/track/track.c
     ops/vision/track/track_c.c)
+
+include(simd/VectorKernels.cmake)
+perframe_add_vector_kernels(perframe-objects
+    ops/vision/detect/fast_simd.c
+    ops/vision/detect/select_simd.c
+    ops/vision/detect/tensor_simd.c
+    ops/vision/flow/flow_simd.c
+    ops/vision/pyramid/pyramid_simd.c
+    ops/vision/remap/remap_simd.c
+    ops/vision/track/cull_simd.c)
 
 perframe_embed_kernels(perframe-objects
     ops/vision/detect/score.cu

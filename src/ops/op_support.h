@@ -23,4 +23,16 @@
 #define PF_CUDA_MODULE(name) static const pf_cuda_module name##_module = {NULL}
 #endif
 
+/* A function from a *_simd.c file. A build without them never has a vector level to lower for. */
+#ifdef PF_HAVE_SIMD
+#define PF_IF_SIMD(function) function
+#else
+#define PF_IF_SIMD(function) NULL
+#endif
+
+static inline bool pf_lowers_to_vectors(const pf_builder *builder)
+{
+    return pf_builder_simd(builder) != PF_SIMD_NONE;
+}
+
 #endif

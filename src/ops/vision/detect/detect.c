@@ -22,7 +22,7 @@ static pf_type cells_type(pf_type image)
     return pf_image_type(PF_RGBA8, pf_divide_up(image.width, 2), pf_divide_up(image.height, 2));
 }
 
-static bool needs_spacing(const pf_detection *detection)
+bool pf_needs_spacing(const pf_detection *detection)
 {
     return detection->detector != PF_FAST || detection->min_distance > 0 || detection->has_vetoes;
 }
@@ -49,11 +49,15 @@ static void step_writes_tally(pf_builder *builder, pf_tally *field, pf_tally_buf
 
 void pf_lower_scoring(pf_builder *builder, pf_detection *detection, pf_buffer image)
 {
+    if (pf_lowers_to_vectors(builder)) {
+        pf_lower_peak_scoring(builder, detection, image);
+        return;
+    }
     const pf_type type = pf_buffer_type(builder, image);
     const bool is_fast = detection->detector == PF_FAST;
     detection->cells = pf_scratch(builder, cells_type(type));
     detection->candidates =
-        make_tally(builder, cells_type(type), detection->is_capped || needs_spacing(detection));
+        make_tally(builder, cells_type(type), detection->is_capped || pf_needs_spacing(detection));
     if (!is_fast)
         detection->best = pf_counters(builder, sizeof(uint32_t));
 
@@ -93,13 +97,18 @@ static pf_tally_buffers lower_spacing(pf_builder *builder, const pf_detection *d
     step_writes_tally(builder, &args->kept, kept);
     pf_step_follows(builder, &args->quality, detection->quality);
     args->min_distance = detection->min_distance;
+    args->has_vetoes = detection->has_vetoes;
     return kept;
 }
 
 void pf_lower_selection(pf_builder *builder, const pf_detection *detection, pf_buffer corners)
 {
+    if (pf_lowers_to_vectors(builder)) {
+        pf_lower_peak_selection(builder, detection, corners);
+        return;
+    }
     const pf_tally_buffers kept =
-        needs_spacing(detection) ? lower_spacing(builder, detection) : detection->candidates;
+        pf_needs_spacing(detection) ? lower_spacing(builder, detection) : detection->candidates;
 
     const pf_step_shape ranked = {
         .blocks_x = 2 * pf_builder_multiprocessors(builder),

@@ -46,6 +46,10 @@ typedef struct pf_detection {
     pf_buffer cells;
     pf_buffer best;
     pf_tally_buffers candidates;
+
+    /* Made for a vector level, in place of cells and candidates. Vetoes go to `blocked`. */
+    pf_buffer peaks;
+    pf_buffer blocked;
 } pf_detection;
 
 #define PF_DETECTION_OF(options)                                                   \
@@ -59,5 +63,11 @@ typedef struct pf_detection {
 pf_status pf_check_detection(const pf_graph *graph, pf_type image, pf_value mask, pf_error *error);
 void pf_lower_scoring(pf_builder *builder, pf_detection *detection, pf_buffer image);
 void pf_lower_selection(pf_builder *builder, const pf_detection *detection, pf_buffer corners);
+
+/* What those two do for a vector level. */
+void pf_lower_peak_scoring(pf_builder *builder, pf_detection *detection, pf_buffer image);
+void pf_lower_peak_selection(pf_builder *builder, const pf_detection *detection, pf_buffer corners);
+
+bool pf_needs_spacing(const pf_detection *detection);
 
 #endif

@@ -191,6 +191,7 @@ typedef struct pf_space_args {
     pf_tally kept;
     float quality;
     float min_distance;
+    int32_t has_vetoes; /* the cells of some candidates may have been emptied */
 } pf_space_args;
 
 typedef struct pf_list_args {

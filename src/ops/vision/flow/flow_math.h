@@ -59,8 +59,9 @@ typedef struct pf_flow_args {
     pf_lk_settings settings;
 } pf_flow_args;
 
-/* Its parts are the points, up to the list's capacity. */
+/* Their parts are the points, up to the list's capacity. */
 void pf_flow_c(const void *arguments, int first, int end);
+void pf_flow_simd(const void *arguments, int first, int end);
 
 /* The patch ------------------------------------------------------------------------------------ */
 

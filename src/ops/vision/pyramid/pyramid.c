@@ -6,6 +6,7 @@
 PF_CUDA_MODULE(pyramid);
 
 static const pf_kernel pyramid_kernel = {pf_pyramid_c, &pyramid_module, "pf_pyramid_tiles"};
+static const pf_kernel vector_kernel = {.cpu = PF_IF_SIMD(pf_pyramid_simd)};
 
 /* Both operations have one option, which their functions take as an argument. */
 typedef struct level_options {
@@ -26,12 +27,15 @@ static pf_pyramid_args *add_pyramid_step(pf_builder *builder, pf_buffer source, 
                                          pf_buffer target)
 {
     const pf_type level = level_type(pf_buffer_type(builder, source), source_level);
+    const bool is_vector = pf_lowers_to_vectors(builder);
     const pf_step_shape shape = {
+        .cpu_parts = is_vector ? pf_divide_up(level.height, PF_PYRAMID_PART_ROWS) : 1,
         .blocks_x = pf_divide_up(level.width, PF_PYRAMID_TILE_WIDTH),
         .blocks_y = pf_divide_up(level.height, PF_PYRAMID_TILE_HEIGHT),
         .threads = PF_PYRAMID_THREADS,
     };
-    pf_pyramid_args *args = pf_add_step(builder, "pyramid", &pyramid_kernel, shape, sizeof *args);
+    const pf_kernel *kernel = is_vector ? &vector_kernel : &pyramid_kernel;
+    pf_pyramid_args *args = pf_add_step(builder, "pyramid", kernel, shape, sizeof *args);
     pf_step_reads(builder, &args->source, source);
     pf_step_writes(builder, &args->target, target);
     args->source_level = source_level;
@@ -50,10 +54,11 @@ pf_type pf_pyramid_type(pf_type image, int levels)
 void pf_lower_pyramid(pf_builder *builder, pf_buffer image, pf_buffer pyramid)
 {
     const int last = pf_buffer_type(builder, pyramid).levels - 1;
-    for (int level = 0; level == 0 || level < last; level += PF_PYRAMID_MAX_HALVINGS) {
+    const int halvings = pf_lowers_to_vectors(builder) ? 1 : PF_PYRAMID_MAX_HALVINGS;
+    for (int level = 0; level == 0 || level < last; level += halvings) {
         pf_pyramid_args *args = add_pyramid_step(builder, level ? pyramid : image, level, pyramid);
         args->target_level = level;
-        args->halvings = pf_min(last - level, PF_PYRAMID_MAX_HALVINGS);
+        args->halvings = pf_min(last - level, halvings);
         args->copies_source = level == 0;
     }
 }

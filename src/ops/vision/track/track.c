@@ -3,10 +3,12 @@
 #include "ops/vision/detect/detect.h"
 #include "ops/vision/flow/flow.h"
 #include "ops/vision/pyramid/pyramid.h"
+#include "ops/vision/track/cull.h"
 
 PF_CUDA_MODULE(track);
 
 static const pf_kernel cull_kernel = {pf_cull_c, &track_module, "pf_cull"};
+static const pf_kernel grid_cull_kernel = {.cpu = PF_IF_SIMD(pf_cull_simd)};
 static const pf_kernel renew_kernel = {pf_renew_c, &track_module, "pf_renew"};
 static const pf_kernel aim_kernel = {pf_aim_c, &track_module, "pf_aim"};
 static const pf_kernel judge_kernel = {pf_judge_c, &track_module, "pf_judge"};
@@ -53,7 +55,25 @@ static pf_buffer lower_following(const tracker_parts *tracker)
     return buffers.results;
 }
 
-static pf_buffer lower_culling(const tracker_parts *tracker, pf_buffer moved, pf_buffer cells)
+static pf_cull_args *add_grid_cull_step(const tracker_parts *tracker, pf_buffer blocked)
+{
+    pf_builder *builder = tracker->builder;
+    const pf_type image = pf_buffer_type(builder, tracker->pyramid);
+
+    /* A link is as large as an RGBA pixel. */
+    const pf_type grid = pf_image_type(PF_RGBA8, pf_divide_up(image.width, PF_CULL_GRID_SIDE),
+                                       pf_divide_up(image.height, PF_CULL_GRID_SIDE));
+    const size_t links_size = tracker->options->max_features * sizeof(int32_t);
+    pf_grid_cull_args *args =
+        pf_add_step(builder, "cull tracks", &grid_cull_kernel, (pf_step_shape){0}, sizeof *args);
+    pf_step_writes(builder, &args->blocked, blocked);
+    pf_step_writes(builder, &args->newest, pf_scratch(builder, grid));
+    pf_step_writes(builder, &args->earlier, pf_scratch_bytes(builder, links_size));
+    return &args->cull;
+}
+
+static pf_buffer lower_culling(const tracker_parts *tracker, pf_buffer moved,
+                               const pf_detection *detection)
 {
     pf_builder *builder = tracker->builder;
     const pf_track_options *options = tracker->options;
@@ -62,10 +82,13 @@ static pf_buffer lower_culling(const tracker_parts *tracker, pf_buffer moved, pf
         .blocks_x = pf_divide_up(options->max_features, PF_CULL_THREADS / 32),
         .threads = PF_CULL_THREADS,
     };
-    pf_cull_args *args = pf_add_step(builder, "cull tracks", &cull_kernel, shape, sizeof *args);
+    pf_cull_args *args =
+        pf_lowers_to_vectors(builder)
+            ? add_grid_cull_step(tracker, detection->blocked)
+            : pf_add_step(builder, "cull tracks", &cull_kernel, shape, sizeof *args);
     pf_step_reads(builder, &args->moved, moved);
     pf_step_reads(builder, &args->mask, pf_buffer_of(builder, options->mask));
-    pf_step_writes(builder, &args->cells, cells);
+    pf_step_writes(builder, &args->cells, detection->cells);
     pf_step_writes(builder, &args->fates, fates);
     pf_step_follows(builder, &args->crowding, &options->crowding);
     args->min_distance = options->min_distance;
@@ -108,7 +131,7 @@ static tracker_parts lower_left(pf_builder *builder, const pf_node *node)
     pf_detection detection = PF_DETECTION_OF(options);
     detection.has_vetoes = true;
     pf_lower_scoring(builder, &detection, image);
-    const pf_buffer fates = lower_culling(&tracker, moved, detection.cells);
+    const pf_buffer fates = lower_culling(&tracker, moved, &detection);
     const pf_buffer corners = point_list(&tracker, sizeof(pf_corner));
     pf_lower_selection(builder, &detection, corners);
 

@@ -1,0 +1,182 @@
+/* Spacing and listing, from each row's peaks. */
+#include "ops/vision/detect/peaks.h"
+#include "ops/vision/detect/sort.h"
+#include "simd/simd.h"
+
+enum {
+    LANES = 8,
+    WORD_BITS = 56, /* that a 64-bit word holds after any bit of its first byte */
+};
+
+/* The bitmap ----------------------------------------------------------------------------------- */
+
+static bool is_blocked(pf_view blocked, int x, int y)
+{
+    return pf_view_row(blocked, y)[x >> 3] >> (x & 7) & 1;
+}
+
+PF_VECTOR_INLINE void block_bits(uint8_t *row, int first, int count)
+{
+    uint64_t word;
+    memcpy(&word, row + (first >> 3), sizeof word);
+    word |= ((UINT64_C(1) << count) - 1) << (first & 7);
+    memcpy(row + (first >> 3), &word, sizeof word);
+}
+
+/* pf_cell_is_near, operation for operation. */
+PF_VECTOR_INLINE i32x8 is_near(i32x8 x, f32x8 centre_x, f32x8 dy_squared, f32x8 limit)
+{
+    const f32x8 dx = f32x8_sub(f32x8_convert(x), centre_x);
+    return i32x8_greater_f32(limit, f32x8_add(f32x8_mul(dx, dx), dy_squared));
+}
+
+/* Where the disc starts and ends in eight rows. A square root finds the pixel nearest to each
+ * edge, and the exact test decides on which side of the edge that pixel is. */
+PF_VECTOR_INLINE void find_spans(pf_point centre, float distance, int top, i32x8 *first, i32x8 *end)
+{
+    static const int32_t lanes[LANES] = {0, 1, 2, 3, 4, 5, 6, 7};
+    const f32x8 y = f32x8_convert(i32x8_add(i32x8_splat(top), i32x8_load(lanes)));
+    const f32x8 dy = f32x8_sub(y, f32x8_splat(centre.y));
+    const f32x8 dy_squared = f32x8_mul(dy, dy);
+    const f32x8 limit = f32x8_splat(distance * distance);
+    const f32x8 reach = f32x8_sqrt(f32x8_max(f32x8_sub(limit, dy_squared), f32x8_splat(0)));
+
+    const f32x8 x = f32x8_splat(centre.x);
+    const i32x8 left = i32x8_round(f32x8_sub(x, reach));
+    const i32x8 right = i32x8_round(f32x8_add(x, reach));
+    *first = i32x8_add(i32x8_add(left, i32x8_splat(1)), is_near(left, x, dy_squared, limit));
+    *end = i32x8_sub(right, is_near(right, x, dy_squared, limit));
+}
+
+void pf_block_disc_simd(pf_view blocked, pf_point centre, float distance)
+{
+    const pf_view cells = {.width = 4 * (blocked.width - PF_BLOCKED_PADDING),
+                           .height = pf_divide_up(blocked.height, 2)};
+    const pf_cell_range range = pf_cells_around(cells, centre, distance);
+    const int bottom = pf_min(2 * range.bottom + 2, blocked.height);
+    const i32x8 leftmost = i32x8_splat(2 * range.left);
+    const i32x8 right_end = i32x8_splat(2 * range.right + 2);
+
+    for (int top = 2 * range.top; top < bottom; top += LANES) {
+        i32x8 first;
+        i32x8 end;
+        find_spans(centre, distance, top, &first, &end);
+        first = i32x8_min(i32x8_max(first, leftmost), right_end);
+        end = i32x8_max(i32x8_min(end, right_end), first);
+        int32_t firsts[LANES];
+        int32_t counts[LANES];
+        i32x8_store(firsts, first);
+        i32x8_store(counts, i32x8_sub(end, first));
+
+        for (int i = 0; i < pf_min(LANES, bottom - top); i++) {
+            uint8_t *row = pf_view_row(blocked, top + i);
+            int count = counts[i];
+            for (; count > WORD_BITS; count -= WORD_BITS)
+                block_bits(row, firsts[i] + count - WORD_BITS, WORD_BITS);
+            block_bits(row, firsts[i], count);
+        }
+    }
+}
+
+/* Spacing -------------------------------------------------------------------------------------- */
+
+static pf_key *keys_of(pf_view buffer)
+{
+    return (pf_key *)buffer.data;
+}
+
+/* Makes keys of the peaks that are strong enough and not ruled out, and sorts them. */
+static size_t rank_peaks(const pf_choice_args *args)
+{
+    const float floor = pf_score_floor(args->best, args->quality);
+    const pf_view blocked = args->blocked;
+    pf_key *keys = keys_of(args->keys);
+    size_t count = 0;
+    for (int y = 0; y < args->peaks.height; y++) {
+        const pf_peak_row *row = pf_peak_row_at(args->peaks, y);
+        const pf_peak *end = row->peaks + row->count;
+        for (const pf_peak *peak = row->peaks; peak < end; peak++) {
+            const pf_cell cell = pf_make_cell(peak->score, peak->x, y);
+            const bool is_free = !blocked.data || !is_blocked(blocked, peak->x, y);
+            keys[count] = pf_make_key(cell, peak->x >> 1, y >> 1);
+            count += is_free & (pf_cell_score(cell) > floor);
+        }
+    }
+    pf_sort_descending(keys, keys_of(args->spare_keys), count);
+    return count;
+}
+
+void pf_space_simd(const void *arguments, int first, int end)
+{
+    (void)first;
+    (void)end;
+    const pf_choice_args *args = arguments;
+    const size_t count = rank_peaks(args);
+    pf_key *keys = keys_of(args->keys);
+    uint32_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        const pf_corner corner = pf_key_corner(keys[i]);
+        if (is_blocked(args->blocked, (int)corner.x, (int)corner.y))
+            continue;
+        pf_block_disc_simd(args->blocked, pf_point_at(corner.x, corner.y), args->min_distance);
+        keys[kept++] = keys[i];
+    }
+    *pf_counter(args->key_count) = kept;
+}
+
+/* Listing -------------------------------------------------------------------------------------- */
+
+void pf_list_ranked_simd(const void *arguments, int first, int end)
+{
+    (void)first;
+    (void)end;
+    const pf_choice_args *args = arguments;
+    const uint32_t found = args->peaks.data ? rank_peaks(args) : *pf_counter(args->key_count);
+    const int count = pf_min((int)found, args->corners.width);
+    for (int i = 0; i < count; i++)
+        *(pf_corner *)pf_view_item(args->corners, i) = pf_key_corner(keys_of(args->keys)[i]);
+    pf_view_set_count(args->corners, count, found);
+}
+
+/* Only FAST goes without spacing, and a cell loses nothing of its scores. */
+static int list_peaks(pf_view peaks, pf_view corners)
+{
+    int count = 0;
+    for (int y = 0; y < peaks.height; y++) {
+        const pf_peak_row *row = pf_peak_row_at(peaks, y);
+        const pf_peak *end = row->peaks + row->count;
+        for (const pf_peak *peak = row->peaks; peak < end; peak++)
+            *(pf_corner *)pf_view_item(corners, count++) =
+                (pf_corner){(float)peak->x, (float)y, peak->score};
+    }
+    return count;
+}
+
+/* Sorts the keys again, with the complement of the position above the score. */
+static int list_keys_by_position(const pf_choice_args *args)
+{
+    const int count = (int)*pf_counter(args->key_count);
+    pf_key *keys = keys_of(args->keys);
+    for (int i = 0; i < count; i++) {
+        const pf_corner corner = pf_key_corner(keys[i]);
+        const uint32_t position = (uint32_t)corner.y << 16 | (uint32_t)corner.x;
+        keys[i] = (pf_key)~position << 32 | pf_float_bits(corner.score);
+    }
+    pf_sort_descending(keys, keys_of(args->spare_keys), count);
+    for (int i = 0; i < count; i++) {
+        const uint32_t position = ~(uint32_t)(keys[i] >> 32);
+        *(pf_corner *)pf_view_item(args->corners, i) = (pf_corner){
+            (float)(position & 0xffff), (float)(position >> 16), pf_bits_float((uint32_t)keys[i])};
+    }
+    return count;
+}
+
+void pf_list_raster_simd(const void *arguments, int first, int end)
+{
+    (void)first;
+    (void)end;
+    const pf_choice_args *args = arguments;
+    const int count =
+        args->peaks.data ? list_peaks(args->peaks, args->corners) : list_keys_by_position(args);
+    pf_view_set_count(args->corners, count, count);
+}

@@ -1,0 +1,282 @@
+/* Shi-Tomasi and Harris. Rows roll through a tile that is narrow enough for the first-level cache:
+ * pixels become gradients, then sums of their products, then scores. Only the few vectors with a
+ * score above the quality floor are searched for peaks. */
+#include "ops/vision/detect/peaks.h"
+#include "simd/simd.h"
+
+#include <stdatomic.h>
+
+enum {
+    LANES = 16, /* of gradients; scores come in two vectors of half as many */
+    HALF = LANES / 2,
+    MOST_SPAN = 384,
+    MARGIN = LANES,
+    PADDED_SPAN = MOST_SPAN + 2 * MARGIN,
+};
+
+/* The products of gradients, summed over some pixels around each of eight. */
+typedef struct tensor {
+    i32x8 xx;
+    i32x8 xy;
+    i32x8 yy;
+} tensor;
+
+typedef struct score_row {
+    _Alignas(32) float scores[PADDED_SPAN];
+    int16_t strong[MOST_SPAN / HALF + 1]; /* where the vectors that pass the floor start */
+    int strong_count;
+} score_row;
+
+/* Column `left + i` of the image is at MARGIN + i in every row. */
+typedef struct tile_rows {
+    _Alignas(32) int16_t smoothed[PADDED_SPAN];
+    _Alignas(32) int16_t differences[PADDED_SPAN];
+    _Alignas(32) int16_t gradient_x[PADDED_SPAN];
+    _Alignas(32) int16_t gradient_y[PADDED_SPAN];
+    tensor row_sums[MOST_SPAN / HALF][2]; /* of the last two rows */
+    score_row rows[3];
+    int left;
+    int span; /* the first and last columns are only the neighbours of the tile's own */
+    float best;
+} tile_rows;
+
+/* Gradients ------------------------------------------------------------------------------------ */
+
+static void mirror_edges(const tile_rows *tile, int width, int16_t *row)
+{
+    const int origin = MARGIN - tile->left;
+    if (tile->left < 0)
+        row[origin - 1] = row[origin + pf_mirror(-1, width)];
+    if (tile->left + tile->span + 2 > width)
+        row[origin + width] = row[origin + pf_mirror(width, width)];
+}
+
+/* The half of each Sobel filter that runs down the columns. */
+static void filter_down(tile_rows *tile, pf_view image, int y)
+{
+    const uint8_t *above = pf_view_row(image, pf_mirror(y - 1, image.height));
+    const uint8_t *level = pf_view_row(image, y);
+    const uint8_t *below = pf_view_row(image, pf_mirror(y + 1, image.height));
+    const int origin = MARGIN - tile->left;
+    const int first = pf_max(tile->left - 2, 0);
+    const int end = pf_min(tile->left + tile->span + 2, image.width);
+
+    if (end - first < LANES) {
+        for (int x = first; x < end; x++) {
+            tile->smoothed[origin + x] = (int16_t)(above[x] + 2 * level[x] + below[x]);
+            tile->differences[origin + x] = (int16_t)(below[x] - above[x]);
+        }
+    } else {
+        for (int next = first; next < end; next += LANES) {
+            const int x = pf_min(next, end - LANES);
+            const i16x16 upper = i16x16_load_u8(above + x);
+            const i16x16 lower = i16x16_load_u8(below + x);
+            const i16x16 middle = i16x16_shift_left(i16x16_load_u8(level + x), 1);
+            i16x16_store(&tile->smoothed[origin + x], i16x16_add(i16x16_add(upper, lower), middle));
+            i16x16_store(&tile->differences[origin + x], i16x16_sub(lower, upper));
+        }
+    }
+    mirror_edges(tile, image.width, tile->smoothed);
+    mirror_edges(tile, image.width, tile->differences);
+}
+
+static void find_gradients(tile_rows *tile, pf_view image, int y)
+{
+    filter_down(tile, image, pf_mirror(y, image.height));
+    const int last = MARGIN + tile->span;
+    for (int i = MARGIN - 1; i <= last; i += LANES) {
+        const int16_t *smoothed = &tile->smoothed[i];
+        const int16_t *differences = &tile->differences[i];
+        const i16x16 sides = i16x16_add(i16x16_load(differences - 1), i16x16_load(differences + 1));
+        const i16x16 middle = i16x16_shift_left(i16x16_load(differences), 1);
+        i16x16_store(&tile->gradient_x[i],
+                     i16x16_sub(i16x16_load(smoothed + 1), i16x16_load(smoothed - 1)));
+        i16x16_store(&tile->gradient_y[i], i16x16_add(sides, middle));
+    }
+    mirror_edges(tile, image.width, tile->gradient_x);
+    mirror_edges(tile, image.width, tile->gradient_y);
+}
+
+/* Scores --------------------------------------------------------------------------------------- */
+
+/* An even column and the odd one after it share two of their three products. */
+PF_VECTOR_INLINE void sum_across(const int16_t *a, const int16_t *b, i32x8 *even, i32x8 *odd)
+{
+    const i32x8 shared = i32x8_dot_pairs(i16x16_load(a), i16x16_load(b));
+    *even = i32x8_add(shared, i32x8_mul_even(i16x16_load(a - 1), i16x16_load(b - 1)));
+    *odd = i32x8_add(shared, i32x8_mul_odd(i16x16_load(a + 1), i16x16_load(b + 1)));
+}
+
+PF_VECTOR_INLINE f32x8 sum_down(i32x8 first, i32x8 second, i32x8 third)
+{
+    return f32x8_convert(i32x8_add(i32x8_add(first, second), third));
+}
+
+/* pf_tensor_score, operation for operation, of the new row's sums and the two rows before it. */
+PF_VECTOR_INLINE f32x8 score_of(tensor sums, const tensor before[2], int detector, f32x8 harris_k)
+{
+    const f32x8 xx = sum_down(sums.xx, before[0].xx, before[1].xx);
+    const f32x8 xy = sum_down(sums.xy, before[0].xy, before[1].xy);
+    const f32x8 yy = sum_down(sums.yy, before[0].yy, before[1].yy);
+    const float scale = 1.0F / ((4 * 3 * 255) * (4 * 3 * 255));
+    const f32x8 trace = f32x8_add(xx, yy);
+    if (detector == PF_HARRIS) {
+        const f32x8 determinant = f32x8_sub(f32x8_mul(xx, yy), f32x8_mul(xy, xy));
+        const f32x8 penalty = f32x8_mul(f32x8_mul(harris_k, trace), trace);
+        return f32x8_mul(f32x8_sub(determinant, penalty), f32x8_splat(scale * scale));
+    }
+    const f32x8 difference = f32x8_sub(xx, yy);
+    const f32x8 twice_xy = f32x8_add(xy, xy);
+    const f32x8 spread =
+        f32x8_sqrt(f32x8_add(f32x8_mul(difference, difference), f32x8_mul(twice_xy, twice_xy)));
+    return f32x8_mul(f32x8_sub(trace, spread), f32x8_splat(scale / 2));
+}
+
+/* Takes in the gradients of row y + 1, and scores row y. */
+PF_VECTOR_INLINE void score_gradients(tile_rows *tile, int y, int detector, float harris_k,
+                                      score_row *row)
+{
+    const f32x8 weight = f32x8_splat(harris_k);
+    const int span = tile->span;
+    for (int i = 0; i < span; i += LANES) {
+        const int16_t *across = &tile->gradient_x[MARGIN + i];
+        const int16_t *down = &tile->gradient_y[MARGIN + i];
+        tensor even;
+        tensor odd;
+        sum_across(across, across, &even.xx, &odd.xx);
+        sum_across(across, down, &even.xy, &odd.xy);
+        sum_across(down, down, &even.yy, &odd.yy);
+
+        tensor(*before)[2] = &tile->row_sums[(unsigned)i / HALF];
+        f32x8_store_pairs(&row->scores[MARGIN + i], score_of(even, before[0], detector, weight),
+                          score_of(odd, before[1], detector, weight));
+        before[0][y & 1] = even;
+        before[1][y & 1] = odd;
+    }
+}
+
+/* Peaks ---------------------------------------------------------------------------------------- */
+
+/* Any score that is known so far gives a floor that is no higher than the final one. */
+static float share_best(pf_view shared, float own)
+{
+    _Atomic uint32_t *bits = (_Atomic uint32_t *)pf_counter(shared);
+    uint32_t known = atomic_load_explicit(bits, memory_order_relaxed);
+    while (known < pf_float_bits(own) &&
+           !atomic_compare_exchange_weak(bits, &known, pf_float_bits(own))) {
+    }
+    return fmaxf(own, pf_bits_float(known));
+}
+
+static void find_strong_vectors(const tile_rows *tile, f32x8 floor, score_row *row)
+{
+    const int span = tile->span;
+    int count = 0;
+    for (int i = MARGIN; i < MARGIN + span; i += HALF) {
+        row->strong[count] = (int16_t)i;
+        count += i32x8_any(i32x8_greater_f32(f32x8_load(&row->scores[i]), floor));
+    }
+    row->strong_count = count;
+}
+
+/* Of equal neighbours, the first in reading order is the peak. */
+PF_VECTOR_INLINE i32x8 is_peak(const float *above, const float *level, const float *below,
+                               f32x8 floor)
+{
+    f32x8 earlier = f32x8_max(f32x8_load(level - 1), floor);
+    f32x8 later = f32x8_load(level + 1);
+    for (int i = -1; i <= 1; i++) {
+        earlier = f32x8_max(earlier, f32x8_load(above + i));
+        later = f32x8_max(later, f32x8_load(below + i));
+    }
+    const f32x8 own = f32x8_load(level);
+    return i32x8_and(i32x8_greater_f32(own, earlier), i32x8_at_least_f32(own, later));
+}
+
+/* A bit for each of the eight columns from `x` on that is at least `first` and under `end`. */
+static uint32_t columns_within(int x, int first, int end)
+{
+    return ~(~0U << pf_clamp(end - x, 0, HALF)) & ~0U << pf_clamp(first - x, 0, HALF);
+}
+
+/* The best score may be on the image's edge or beside a masked one, and so need not be a peak. */
+static void raise_best(const pf_peak_args *args, tile_rows *tile, int y, const score_row *row)
+{
+    const int end = pf_min(tile->left + tile->span, args->image.width);
+    for (int i = 0; i < row->strong_count; i++) {
+        const float *scores = &row->scores[row->strong[i]];
+        const int left = tile->left + row->strong[i] - MARGIN;
+        uint32_t better =
+            i32x8_true_bits(i32x8_greater_f32(f32x8_load(scores), f32x8_splat(tile->best)));
+        while (better) {
+            const int lane = pf_take_lowest_bit(&better);
+            const int x = left + lane;
+            if (x >= 0 && x < end && !pf_is_masked(args->mask, x, y) && scores[lane] > tile->best)
+                tile->best = scores[lane];
+        }
+    }
+}
+
+static void list_peaks(const pf_peak_args *args, tile_rows *tile, int y)
+{
+    const float *above = tile->rows[y % 3].scores;
+    score_row *level = &tile->rows[(y + 1) % 3];
+    const float *below = tile->rows[(y + 2) % 3].scores;
+    find_strong_vectors(tile, f32x8_splat(tile->best * args->quality), level);
+    raise_best(args, tile, y, level);
+    tile->best = share_best(args->best, tile->best);
+    if (y == 0 || y == args->image.height - 1)
+        return;
+
+    const f32x8 floor = f32x8_splat(tile->best * args->quality);
+    const int origin = MARGIN - tile->left;
+    const int first = origin + pf_max(tile->left + 1, 1);
+    const int end = origin + pf_min(tile->left + tile->span, args->image.width) - 1;
+    const pf_view mask = args->mask;
+    pf_peak_row *row = pf_peak_row_at(args->peaks, y);
+    pf_peak *next = &row->peaks[row->count];
+    for (int i = 0; i < level->strong_count; i++) {
+        const int start = level->strong[i];
+        uint32_t wins =
+            i32x8_true_bits(is_peak(above + start, level->scores + start, below + start, floor));
+        wins &= columns_within(start, first, end);
+        while (wins) {
+            const int place = start + pf_take_lowest_bit(&wins);
+            if (!pf_is_masked(mask, place - origin, y))
+                *next++ = (pf_peak){place - origin, level->scores[place]};
+        }
+    }
+    row->count = next - row->peaks;
+}
+
+/* The scores of row y are in rows[(y + 1) % 3]. The first two rows made only fill the sums. */
+static void search_tile(const pf_peak_args *args, tile_rows *tile, int top, int bottom)
+{
+    for (int y = top - 3; y <= bottom; y++) {
+        score_row *row = &tile->rows[(y + 4) % 3];
+        find_gradients(tile, args->image, y + 1);
+        if (args->detector == PF_HARRIS)
+            score_gradients(tile, y, PF_HARRIS, args->harris_k, row);
+        else
+            score_gradients(tile, y, PF_SHI_TOMASI, 0, row);
+        if (y > top)
+            list_peaks(args, tile, y - 1);
+    }
+}
+
+void pf_score_tensor_simd(const void *arguments, int first, int end)
+{
+    const pf_peak_args *args = arguments;
+    const int top = first * PF_PEAK_PART_ROWS;
+    const int bottom = pf_min(end * PF_PEAK_PART_ROWS, args->image.height);
+    pf_clear_peaks(args, top, bottom);
+
+    const int width = args->image.width;
+    const int own_columns = pf_divide_up(width, pf_divide_up(width, MOST_SPAN - 2));
+    tile_rows tile = {.best = 0};
+    for (int x = 0; x < width; x += own_columns) {
+        tile.left = x - 1;
+        tile.span = pf_min(own_columns, width - x) + 2;
+        search_tile(args, &tile, top, bottom);
+    }
+}

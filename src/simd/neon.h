@@ -1,0 +1,348 @@
+/* The vector layer on ARMv8.0 NEON. Include simd.h, which describes it.
+ *
+ * A vector is two registers. There are twice as many as on AVX2, so kernels spill no more, and the
+ * independent halves keep both of a core's vector pipes busy. */
+#ifndef PF_SIMD_NEON_H
+#define PF_SIMD_NEON_H
+
+#include <arm_neon.h>
+
+typedef struct u8x32 {
+    uint8x16_t low, high;
+} u8x32;
+
+typedef struct i16x16 {
+    int16x8_t low, high;
+} i16x16;
+
+typedef struct i32x8 {
+    int32x4_t low, high;
+} i32x8;
+
+typedef struct f32x8 {
+    float32x4_t low, high;
+} f32x8;
+
+typedef u8x32 byte_picks;
+
+/* One instruction for each half ---------------------------------------------------------------- */
+
+#define PF_VECTOR(type, lane, suffix)                                                  \
+    PF_VECTOR_INLINE type type##_load(const lane from[])                               \
+    {                                                                                  \
+        return (type){vld1q_##suffix(from), vld1q_##suffix(from + 16 / sizeof(lane))}; \
+    }                                                                                  \
+    PF_VECTOR_INLINE void type##_store(lane to[], type v)                              \
+    {                                                                                  \
+        vst1q_##suffix(to, v.low);                                                     \
+        vst1q_##suffix(to + 16 / sizeof(lane), v.high);                                \
+    }                                                                                  \
+    PF_VECTOR_INLINE type type##_splat(lane value)                                     \
+    {                                                                                  \
+        return (type){vdupq_n_##suffix(value), vdupq_n_##suffix(value)};               \
+    }
+
+#define PF_UNARY(result, name, type, instruction)                 \
+    PF_VECTOR_INLINE result result##_##name(type v)               \
+    {                                                             \
+        return (result){instruction(v.low), instruction(v.high)}; \
+    }
+
+#define PF_BINARY(type, name, instruction)                                     \
+    PF_VECTOR_INLINE type type##_##name(type a, type b)                        \
+    {                                                                          \
+        return (type){instruction(a.low, b.low), instruction(a.high, b.high)}; \
+    }
+
+#define PF_COMPARISON(result, name, type, instruction, to_signed) \
+    PF_VECTOR_INLINE result result##_##name(type a, type b)       \
+    {                                                             \
+        return (result){to_signed(instruction(a.low, b.low)),     \
+                        to_signed(instruction(a.high, b.high))};  \
+    }
+
+PF_VECTOR(u8x32, uint8_t, u8)
+PF_BINARY(u8x32, min, vminq_u8)
+PF_BINARY(u8x32, max, vmaxq_u8)
+PF_BINARY(u8x32, sub_saturated, vqsubq_u8)
+
+PF_VECTOR(i16x16, int16_t, s16)
+PF_BINARY(i16x16, min, vminq_s16)
+PF_BINARY(i16x16, max, vmaxq_s16)
+PF_BINARY(i16x16, and, vandq_s16)
+PF_COMPARISON(i16x16, equal, i16x16, vceqq_s16, vreinterpretq_s16_u16)
+PF_UNARY(i16x16, as_pairs, i32x8, vreinterpretq_s16_s32)
+
+/* GCC takes the signed forms for C's own arithmetic, which must not wrap. */
+#define PF_WRAPPING(instruction, a, b) \
+    vreinterpretq_s16_u16(instruction(vreinterpretq_u16_s16(a), vreinterpretq_u16_s16(b)))
+#define PF_ADD_WRAPPING(a, b) PF_WRAPPING(vaddq_u16, a, b)
+#define PF_SUB_WRAPPING(a, b) PF_WRAPPING(vsubq_u16, a, b)
+#define PF_MUL_WRAPPING(a, b) PF_WRAPPING(vmulq_u16, a, b)
+PF_BINARY(i16x16, add, PF_ADD_WRAPPING)
+PF_BINARY(i16x16, sub, PF_SUB_WRAPPING)
+PF_BINARY(i16x16, mul, PF_MUL_WRAPPING)
+
+PF_VECTOR(i32x8, int32_t, s32)
+PF_BINARY(i32x8, add, vaddq_s32)
+PF_BINARY(i32x8, sub, vsubq_s32)
+PF_BINARY(i32x8, mul, vmulq_s32)
+PF_BINARY(i32x8, min, vminq_s32)
+PF_BINARY(i32x8, max, vmaxq_s32)
+PF_BINARY(i32x8, and, vandq_s32)
+PF_BINARY(i32x8, or, vorrq_s32)
+PF_COMPARISON(i32x8, greater, i32x8, vcgtq_s32, vreinterpretq_s32_u32)
+PF_COMPARISON(i32x8, greater_f32, f32x8, vcgtq_f32, vreinterpretq_s32_u32)
+PF_COMPARISON(i32x8, at_least_f32, f32x8, vcgeq_f32, vreinterpretq_s32_u32)
+PF_UNARY(i32x8, round, f32x8, vcvtnq_s32_f32)
+
+PF_VECTOR(f32x8, float, f32)
+PF_BINARY(f32x8, add, vaddq_f32)
+PF_BINARY(f32x8, sub, vsubq_f32)
+PF_BINARY(f32x8, mul, vmulq_f32)
+PF_BINARY(f32x8, max, vmaxq_f32)
+PF_UNARY(f32x8, sqrt, f32x8, vsqrtq_f32)
+PF_UNARY(f32x8, convert, i32x8, vcvtq_f32_s32)
+
+#undef PF_VECTOR
+#undef PF_UNARY
+#undef PF_BINARY
+#undef PF_COMPARISON
+#undef PF_WRAPPING
+#undef PF_ADD_WRAPPING
+#undef PF_SUB_WRAPPING
+#undef PF_MUL_WRAPPING
+
+/* Shifts and bounds ---------------------------------------------------------------------------- */
+
+/* The immediate forms need constants even before inlining. Plain shifts are written as operators,
+ * which become those forms; rounding shifts take a negative count in a register. */
+
+PF_VECTOR_INLINE i16x16 i16x16_shift_left(i16x16 v, int bits)
+{
+    return (i16x16){vreinterpretq_s16_u16(vreinterpretq_u16_s16(v.low) << bits),
+                    vreinterpretq_s16_u16(vreinterpretq_u16_s16(v.high) << bits)};
+}
+
+PF_VECTOR_INLINE i16x16 i16x16_round_shift(i16x16 v, int bits)
+{
+    const int16x8_t count = vdupq_n_s16((int16_t)-bits);
+    return (i16x16){vrshlq_s16(v.low, count), vrshlq_s16(v.high, count)};
+}
+
+PF_VECTOR_INLINE i16x16 i16x16_round_shift_unsigned(i16x16 v, int bits)
+{
+    const int16x8_t count = vdupq_n_s16((int16_t)-bits);
+    return (i16x16){vreinterpretq_s16_u16(vrshlq_u16(vreinterpretq_u16_s16(v.low), count)),
+                    vreinterpretq_s16_u16(vrshlq_u16(vreinterpretq_u16_s16(v.high), count))};
+}
+
+PF_VECTOR_INLINE i32x8 i32x8_shift_left(i32x8 v, int bits)
+{
+    return (i32x8){vreinterpretq_s32_u32(vreinterpretq_u32_s32(v.low) << bits),
+                   vreinterpretq_s32_u32(vreinterpretq_u32_s32(v.high) << bits)};
+}
+
+PF_VECTOR_INLINE i32x8 i32x8_shift_right(i32x8 v, int bits)
+{
+    return (i32x8){v.low >> bits, v.high >> bits};
+}
+
+PF_VECTOR_INLINE i32x8 i32x8_round_shift(i32x8 v, int bits)
+{
+    const int32x4_t count = vdupq_n_s32(-bits);
+    return (i32x8){vrshlq_s32(v.low, count), vrshlq_s32(v.high, count)};
+}
+
+/* A select, because even fmaxnm lets a signalling NaN through. */
+PF_VECTOR_INLINE f32x8 f32x8_clamp(f32x8 v, f32x8 low, f32x8 high)
+{
+    return (f32x8){vminq_f32(vbslq_f32(vcgtq_f32(v.low, low.low), v.low, low.low), high.low),
+                   vminq_f32(vbslq_f32(vcgtq_f32(v.high, low.high), v.high, low.high), high.high)};
+}
+
+/* Comparisons ---------------------------------------------------------------------------------- */
+
+/* Each lane keeps its own bit, and pairwise sums collect eight lanes into a byte. */
+PF_VECTOR_INLINE uint32_t u8x32_nonzero_bits(u8x32 v)
+{
+    const uint8x16_t bits = vreinterpretq_u8_u64(vdupq_n_u64(0x8040201008040201));
+    const uint8x16_t twos =
+        vpaddq_u8(vandq_u8(vtstq_u8(v.low, v.low), bits), vandq_u8(vtstq_u8(v.high, v.high), bits));
+    const uint8x16_t fours = vpaddq_u8(twos, twos);
+    return vgetq_lane_u32(vreinterpretq_u32_u8(vpaddq_u8(fours, fours)), 0);
+}
+
+PF_VECTOR_INLINE bool u8x32_any(u8x32 v)
+{
+    const uint32x4_t either = vreinterpretq_u32_u8(vorrq_u8(v.low, v.high));
+    return vgetq_lane_u64(vreinterpretq_u64_u32(vpmaxq_u32(either, either)), 0) != 0;
+}
+
+PF_VECTOR_INLINE uint32_t i32x8_true_bits(i32x8 comparison)
+{
+    static const uint16_t bits[8] = {1, 2, 4, 8, 16, 32, 64, 128};
+    const uint16x8_t lanes =
+        vuzp1q_u16(vreinterpretq_u16_s32(comparison.low), vreinterpretq_u16_s32(comparison.high));
+    return vaddvq_u16(vandq_u16(lanes, vld1q_u16(bits)));
+}
+
+PF_VECTOR_INLINE bool i32x8_any(i32x8 comparison)
+{
+    return u8x32_any(
+        (u8x32){vreinterpretq_u8_s32(comparison.low), vreinterpretq_u8_s32(comparison.high)});
+}
+
+PF_VECTOR_INLINE i32x8 i32x8_select_negative(i32x8 signs, i32x8 a, i32x8 b)
+{
+    return (i32x8){vbslq_s32(vcltzq_s32(signs.low), a.low, b.low),
+                   vbslq_s32(vcltzq_s32(signs.high), a.high, b.high)};
+}
+
+/* Changing widths ------------------------------------------------------------------------------ */
+
+PF_VECTOR_INLINE i16x16 i16x16_load_u8(const uint8_t *from)
+{
+    const uint8x16_t bytes = vld1q_u8(from);
+    return (i16x16){vreinterpretq_s16_u16(vmovl_u8(vget_low_u8(bytes))),
+                    vreinterpretq_s16_u16(vmovl_high_u8(bytes))};
+}
+
+PF_VECTOR_INLINE i16x16 i16x16_load_even_u8(const uint8_t *from)
+{
+    const u8x32 bytes = u8x32_load(from);
+    const i16x16 pairs = {vreinterpretq_s16_u8(bytes.low), vreinterpretq_s16_u8(bytes.high)};
+    return i16x16_and(pairs, i16x16_splat(0xff));
+}
+
+PF_VECTOR_INLINE i16x16 i16x16_load_odd_u8(const uint8_t *from)
+{
+    const u8x32 bytes = u8x32_load(from);
+    return (i16x16){vreinterpretq_s16_u16(vshrq_n_u16(vreinterpretq_u16_u8(bytes.low), 8)),
+                    vreinterpretq_s16_u16(vshrq_n_u16(vreinterpretq_u16_u8(bytes.high), 8))};
+}
+
+/* A table look-up gives zero for an index past the table. */
+PF_VECTOR_INLINE byte_picks byte_picks_of(i16x16 indices)
+{
+    const int16x8_t past = vdupq_n_s16(INT16_MIN);
+    return (byte_picks){vreinterpretq_u8_s16(vorrq_s16(indices.low, past)),
+                        vreinterpretq_u8_s16(vorrq_s16(indices.high, past))};
+}
+
+PF_VECTOR_INLINE i16x16 i16x16_pick_u8(const uint8_t *from, byte_picks picks)
+{
+    const uint8x16_t bytes = vld1q_u8(from);
+    return (i16x16){vreinterpretq_s16_u8(vqtbl1q_u8(bytes, picks.low)),
+                    vreinterpretq_s16_u8(vqtbl1q_u8(bytes, picks.high))};
+}
+
+PF_VECTOR_INLINE i32x8 i32x8_pick_pairs_u8(const uint8_t *from, i32x8 indices)
+{
+    const i32x8 twice = {vsliq_n_s32(indices.low, indices.low, 16),
+                         vsliq_n_s32(indices.high, indices.high, 16)};
+    const i32x8 picks = i32x8_add(twice, i32x8_splat(0x40014000));
+    const uint8x16_t bytes = vld1q_u8(from);
+    return (i32x8){vreinterpretq_s32_u8(vqtbl1q_u8(bytes, vreinterpretq_u8_s32(picks.low))),
+                   vreinterpretq_s32_u8(vqtbl1q_u8(bytes, vreinterpretq_u8_s32(picks.high)))};
+}
+
+PF_VECTOR_INLINE int32x4_t pf_neon_gather(const uint8_t *const addresses[4], size_t offset)
+{
+    int32_t words[4];
+    for (int i = 0; i < 4; i++)
+        memcpy(&words[i], addresses[i] + offset, sizeof words[i]);
+    return (int32x4_t){words[0], words[1], words[2], words[3]};
+}
+
+PF_VECTOR_INLINE i32x8 i32x8_gather(const uint8_t *const addresses[8], size_t offset)
+{
+    return (i32x8){pf_neon_gather(addresses, offset), pf_neon_gather(addresses + 4, offset)};
+}
+
+PF_VECTOR_INLINE void i16x16_store_u8(uint8_t *to, i16x16 v)
+{
+    vst1q_u8(to, vuzp1q_u8(vreinterpretq_u8_s16(v.low), vreinterpretq_u8_s16(v.high)));
+}
+
+PF_VECTOR_INLINE void i32x8_store_u8(uint8_t *to, i32x8 v)
+{
+    vst1_u8(to, vmovn_u16(vuzp1q_u16(vreinterpretq_u16_s32(v.low), vreinterpretq_u16_s32(v.high))));
+}
+
+PF_VECTOR_INLINE void f32x8_load_pairs(const float *from, f32x8 *firsts, f32x8 *seconds)
+{
+    const float32x4x2_t low = vld2q_f32(from);
+    const float32x4x2_t high = vld2q_f32(from + 8);
+    *firsts = (f32x8){low.val[0], high.val[0]};
+    *seconds = (f32x8){low.val[1], high.val[1]};
+}
+
+PF_VECTOR_INLINE void f32x8_store_pairs(float *to, f32x8 firsts, f32x8 seconds)
+{
+    f32x8_store(to,
+                (f32x8){vzip1q_f32(firsts.low, seconds.low), vzip2q_f32(firsts.low, seconds.low)});
+    f32x8_store(to + 8, (f32x8){vzip1q_f32(firsts.high, seconds.high),
+                                vzip2q_f32(firsts.high, seconds.high)});
+}
+
+/* Products and totals -------------------------------------------------------------------------- */
+
+PF_VECTOR_INLINE i32x8 pf_neon_mul_wide(int16x8_t a, int16x8_t b)
+{
+    return (i32x8){vmull_s16(vget_low_s16(a), vget_low_s16(b)), vmull_high_s16(a, b)};
+}
+
+PF_VECTOR_INLINE i32x8 i32x8_mul_even(i16x16 a, i16x16 b)
+{
+    return pf_neon_mul_wide(vuzp1q_s16(a.low, a.high), vuzp1q_s16(b.low, b.high));
+}
+
+PF_VECTOR_INLINE i32x8 i32x8_mul_odd(i16x16 a, i16x16 b)
+{
+    return pf_neon_mul_wide(vuzp2q_s16(a.low, a.high), vuzp2q_s16(b.low, b.high));
+}
+
+PF_VECTOR_INLINE i32x8 i32x8_dot_pairs(i16x16 a, i16x16 b)
+{
+    const i32x8 low = pf_neon_mul_wide(a.low, b.low);
+    const i32x8 high = pf_neon_mul_wide(a.high, b.high);
+    return (i32x8){vpaddq_s32(low.low, low.high), vpaddq_s32(high.low, high.high)};
+}
+
+PF_VECTOR_INLINE int32x4_t pf_neon_accumulate(int32x4_t sums, int16x8_t a, int16x8_t b)
+{
+    return vmlal_high_s16(vmlal_s16(sums, vget_low_s16(a), vget_low_s16(b)), a, b);
+}
+
+PF_VECTOR_INLINE i32x8 i32x8_accumulate(i32x8 sums, i16x16 a, i16x16 b)
+{
+    return (i32x8){pf_neon_accumulate(sums.low, a.low, b.low),
+                   pf_neon_accumulate(sums.high, a.high, b.high)};
+}
+
+PF_VECTOR_INLINE int32x4_t pf_neon_totals(const i32x8 v[4])
+{
+    const int32x4_t first =
+        vpaddq_s32(vaddq_s32(v[0].low, v[0].high), vaddq_s32(v[1].low, v[1].high));
+    const int32x4_t second =
+        vpaddq_s32(vaddq_s32(v[2].low, v[2].high), vaddq_s32(v[3].low, v[3].high));
+    return vpaddq_s32(first, second);
+}
+
+PF_VECTOR_INLINE i32x8 i32x8_totals(const i32x8 v[8])
+{
+    return (i32x8){pf_neon_totals(v), pf_neon_totals(v + 4)};
+}
+
+PF_VECTOR_INLINE int64_t i32x8_wide_total(i32x8 v)
+{
+    return vaddvq_s64(vpadalq_s32(vpaddlq_s32(v.low), v.high));
+}
+
+PF_VECTOR_INLINE int32_t i32x8_least(i32x8 v)
+{
+    return vminvq_s32(vminq_s32(v.low, v.high));
+}
+
+#endif

@@ -1,0 +1,60 @@
+/* The vector layer: what *_simd.c files use in place of intrinsics.
+ *
+ * A vector is 32 bytes on every processor, as one AVX2 register or two of NEON's, so a kernel has
+ * one shape. Functions are named after the type of their result. Loads and stores need no
+ * alignment, 16-bit lanes wrap, 32-bit lanes must not, and floats round as C's do.
+ *
+ * Both headers define the same names. Those that do not explain themselves are described here.
+ *
+ * Comparisons give lanes of all ones or all zeros.
+ *   u8x32_nonzero_bits(v)            a bit for each lane that is not 0; lane 0 is the lowest
+ *   i32x8_true_bits(comparison)      the same for the result of a comparison
+ *   i32x8_select_negative(s, a, b)   a where s is negative, and b elsewhere
+ *
+ * Widths change on the way from and to memory.
+ *   i16x16_load_u8(p)                16 bytes
+ *   i16x16_load_even_u8(p), _odd_    every other one of 32 bytes
+ *   i16x16_pick_u8(p, picks)         any of 16 bytes in each lane; see byte_picks_of(indices)
+ *   i32x8_pick_pairs_u8(p, i)        p[i] and p[i + 1] in the halves of a lane; i is 0 to 14
+ *   i32x8_gather(addresses, offset)  four bytes from `offset` past each of eight addresses
+ *   i16x16_store_u8, i32x8_store_u8  lanes that hold 0 to 255
+ *   f32x8_load_pairs(p, &a, &b)      a0 b0 a1 b1 ...; f32x8_store_pairs is the reverse
+ *
+ * Filters multiply neighbouring 16-bit lanes, 2k and 2k + 1, into 32-bit lane k.
+ *   i32x8_dot_pairs(a, b)            the sum of both products
+ *   i32x8_mul_even, i32x8_mul_odd    one of them
+ *   i32x8_accumulate(sums, a, b)     adds two products to each lane; only the total is defined
+ *   i32x8_totals(vectors)            the total of each of eight vectors
+ *   i32x8_wide_total(v)              the total in 64 bits
+ *   i16x16_round_shift(v, n)         (v + half) >> n, and likewise for i32x8
+ *   i16x16_round_shift_unsigned      the same for unsigned lanes, where v + half must fit
+ *
+ * f32x8_clamp gives its lower bound for NaN, and i32x8_round takes halves to even. */
+#ifndef PF_SIMD_SIMD_H
+#define PF_SIMD_SIMD_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+/* Also for a kernel's own helpers: vectors stay in registers only if every call is inlined. */
+#define PF_VECTOR_INLINE static inline __attribute__((always_inline))
+
+#if defined(__AVX2__)
+#include "simd/avx2.h"
+#elif defined(__aarch64__)
+#include "simd/neon.h"
+#else
+#error "add this file with perframe_add_vector_kernels"
+#endif
+
+/* Removes the lowest set bit and returns its place, to visit the lanes that passed a test. */
+PF_VECTOR_INLINE int pf_take_lowest_bit(uint32_t *bits)
+{
+    const int place = __builtin_ctz(*bits);
+    *bits &= *bits - 1;
+    return place;
+}
+
+#endif
