@@ -8,16 +8,28 @@ add_executable(perframe-cli
     bench/footage.c
     bench/measure.c
     bench/workload.c
+    demo.c
+    detect.c
+    draw/canvas.c
+    draw/text.c
+    files.c
     help.c
     images.c
     main.c
     numbers.c
     process.c
     rectifier.c
+    rectify.c
     report.c
     running.c
     scene.c
-    tracker.c)
+    track.c
+    track/accuracy.c
+    track/census.c
+    track/csv.c
+    track/picture.c
+    track/tracker.c
+    track/trails.c)
 target_include_directories(perframe-cli PRIVATE .)
 target_link_libraries(perframe-cli PRIVATE perframe perframe-io PkgConfig::JANSSON m)
 set_target_properties(perframe-cli PROPERTIES

@@ -1,1 +1,56 @@
-#error "From the lead: a stand-in that I started (now stopped) overwrote your arguments.[ch], help.[ch], report.[ch], tracker.[ch] and main.c. Please write those nine again from your earlier tool call, commit at once, and go on in small steps. src/cli is yours alone. Also add --simd auto|none|avx2|neon (pf_device_options.simd), and check bench results against simd = PF_SIMD_NONE."
+/* Parsing a command's words. */
+#ifndef CLI_ARGUMENTS_H
+#define CLI_ARGUMENTS_H
+
+#include <perframe/options.h>
+
+typedef struct word_list {
+    const char **words;
+    size_t count;
+} word_list;
+
+/* A flag sets the one target that is not NULL. */
+typedef struct flag {
+    const char *name;  /* without its dashes */
+    char letter;       /* a short form, or 0 */
+    const char *value; /* what --help calls its value */
+    const char *help;
+
+    bool *is_on;
+    const char **text;
+    int *integer;
+    float *real;
+    word_list *list; /* may be repeated; after an operand, takes every word up to the next flag */
+
+    double min; /* for numbers */
+    double max;
+} flag;
+
+/* The flags that every command has. */
+typedef struct common_options {
+    const char *device;
+    int threads;
+    bool json;
+} common_options;
+
+typedef struct command_syntax {
+    const char *usage;
+    const char *about;
+    const char *example;
+    const flag *flags; /* ends with one that has no name */
+    common_options *common;
+    word_list *operands; /* NULL for a command that takes none */
+
+    /* Each option of this operation is a flag too: min_distance is --min-distance. */
+    const char *op;
+    void *op_options;
+
+    void (*print_more_help)(void); /* may be NULL */
+} command_syntax;
+
+/* `argv[0]` is the command's name. Given --help, prints it and exits. Whatever the result,
+ * arguments_free releases the lists. */
+pf_status arguments_parse(const command_syntax *syntax, int argc, char **argv, pf_error *error);
+void arguments_free(const command_syntax *syntax);
+
+#endif

@@ -5,5 +5,9 @@
 #include <perframe/base.h>
 
 pf_status bench_command(int argc, char **argv, pf_error *error);
+pf_status demo_command(int argc, char **argv, pf_error *error);
+pf_status detect_command(int argc, char **argv, pf_error *error);
+pf_status rectify_command(int argc, char **argv, pf_error *error);
+pf_status track_command(int argc, char **argv, pf_error *error);
 
 #endif

@@ -1,1 +1,109 @@
-#error "From the lead: a stand-in that I started (now stopped) overwrote your arguments.[ch], help.[ch], report.[ch], tracker.[ch] and main.c. Please write those nine again from your earlier tool call, commit at once, and go on in small steps. src/cli is yours alone. Also add --simd auto|none|avx2|neon (pf_device_options.simd), and check bench results against simd = PF_SIMD_NONE."
+#include "help.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    PAGE_WIDTH = 100,
+    TEXT_COLUMN = 28,
+};
+
+/* Starts at column `indent`, where the cursor already is. */
+static void print_wrapped(const char *text, int indent)
+{
+    int column = indent;
+    while (*text) {
+        int length = (int)strcspn(text, " ");
+        if (column > indent && column + 1 + length > PAGE_WIDTH) {
+            printf("\n%*s", indent, "");
+            column = indent;
+        }
+        column += printf("%s%.*s", column > indent ? " " : "", length, text);
+        text += length;
+        text += strspn(text, " ");
+    }
+    putchar('\n');
+}
+
+void help_print_entry(const char *term, const char *text)
+{
+    int column = printf("  %s", term);
+    if (column + 2 > TEXT_COLUMN) {
+        putchar('\n');
+        column = 0;
+    }
+    printf("%*s", TEXT_COLUMN - column, "");
+    print_wrapped(text, TEXT_COLUMN);
+}
+
+static void print_flags(const flag *flags)
+{
+    for (const flag *entry = flags; entry->name; entry++) {
+        char short_form[8] = "";
+        if (entry->letter)
+            snprintf(short_form, sizeof short_form, "-%c, ", entry->letter);
+        char term[128];
+        snprintf(term, sizeof term, "%s--%s %s", short_form, entry->name,
+                 entry->value ? entry->value : "");
+        help_print_entry(term, entry->help);
+    }
+}
+
+static void append(char *buffer, size_t size, const char *text)
+{
+    size_t length = strlen(buffer);
+    snprintf(buffer + length, size - length, "%s", text);
+}
+
+static void print_op_option(const pf_option *option)
+{
+    char term[256];
+    snprintf(term, sizeof term, "--%s ", option->name);
+    for (char *underscore = strchr(term, '_'); underscore; underscore = strchr(underscore, '_'))
+        *underscore = '-';
+
+    char text[512];
+    if (option->type == PF_OPTION_CHOICE) {
+        for (size_t i = 0; option->choices[i]; i++) {
+            append(term, sizeof term, i ? "|" : "");
+            append(term, sizeof term, option->choices[i]);
+        }
+        snprintf(text, sizeof text, "%s (default %s)", option->help,
+                 option->choices[(size_t)option->default_value]);
+    } else {
+        bool is_whole = option->type == PF_OPTION_INT;
+        int digits = is_whole ? 10 : 6;
+        append(term, sizeof term, is_whole ? "N" : "X");
+        snprintf(text, sizeof text, "%s (%.*g to %.*g; default %.*g)", option->help, digits,
+                 option->min, digits, option->max, digits, option->default_value);
+    }
+    help_print_entry(term, text);
+}
+
+static void print_op_options(const pf_op *op)
+{
+    const pf_option *option;
+    for (size_t i = 0; (option = pf_op_option_at(op, i)); i++) {
+        if (option->type != PF_OPTION_VALUE)
+            print_op_option(option);
+    }
+}
+
+void help_print(const command_syntax *syntax, const flag *common_flags)
+{
+    printf("Usage: perframe %s\n\n", syntax->usage);
+    print_wrapped(syntax->about, 0);
+
+    puts("\nOptions:");
+    print_flags(syntax->flags);
+    print_flags(common_flags);
+    help_print_entry("-h, --help", "print this page");
+
+    if (syntax->op) {
+        puts("\nTuning:");
+        print_op_options(pf_op_find(syntax->op));
+    }
+    if (syntax->print_more_help)
+        syntax->print_more_help();
+    printf("\nExample:\n  perframe %s\n", syntax->example);
+}

@@ -1,1 +1,12 @@
-#error "From the lead: a stand-in that I started (now stopped) overwrote your arguments.[ch], help.[ch], report.[ch], tracker.[ch] and main.c. Please write those nine again from your earlier tool call, commit at once, and go on in small steps. src/cli is yours alone. Also add --simd auto|none|avx2|neon (pf_device_options.simd), and check bench results against simd = PF_SIMD_NONE."
+/* Laying out a command's --help. */
+#ifndef CLI_HELP_H
+#define CLI_HELP_H
+
+#include "arguments.h"
+
+void help_print(const command_syntax *syntax, const flag *common_flags);
+
+/* A term, and beside it a text that is wrapped to the page. */
+void help_print_entry(const char *term, const char *text);
+
+#endif

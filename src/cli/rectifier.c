@@ -9,27 +9,6 @@ const pf_camera *camera_of(const pf_calibration *calibration, int camera)
     return camera == 0 ? &calibration->rig.left : &calibration->rig.right;
 }
 
-pf_status calibration_fit(pf_calibration *calibration, const pf_image *images, int count,
-                          pf_error *error)
-{
-    if (calibration->camera_count < count) {
-        return pf_fail(error, PF_ERROR_INPUT,
-                       "the images are stereo, but the calibration has one camera; "
-                       "give the right camera's file with a second --calib");
-    }
-    calibration->camera_count = count;
-
-    for (int i = 0; i < count; i++) {
-        const pf_camera *camera = camera_of(calibration, i);
-        if (images[i].width != camera->width || images[i].height != camera->height) {
-            return pf_fail(
-                error, PF_ERROR_INPUT, "the %s image is %dx%d, but its calibration is for %dx%d",
-                camera_names[i], images[i].width, images[i].height, camera->width, camera->height);
-        }
-    }
-    return PF_OK;
-}
-
 pf_status rectifier_plan(rectifier *plan, const pf_calibration *raw,
                          const pf_rectification_options *options, pf_error *error)
 {

@@ -16,10 +16,6 @@ extern const char *const camera_names[2];
 
 const pf_camera *camera_of(const pf_calibration *calibration, int camera);
 
-/* Checks that a calibration describes `count` images, and drops a right camera that has none. */
-pf_status calibration_fit(pf_calibration *calibration, const pf_image *images, int count,
-                          pf_error *error);
-
 pf_status rectifier_plan(rectifier *plan, const pf_calibration *raw,
                          const pf_rectification_options *options, pf_error *error);
 pf_value rectifier_apply(const rectifier *plan, pf_graph *graph, int camera, pf_value image,

@@ -1,1 +1,80 @@
-#error "From the lead: a stand-in that I started (now stopped) overwrote your arguments.[ch], help.[ch], report.[ch], tracker.[ch] and main.c. Please write those nine again from your earlier tool call, commit at once, and go on in small steps. src/cli is yours alone. Also add --simd auto|none|avx2|neon (pf_device_options.simd), and check bench results against simd = PF_SIMD_NONE."
+#include "report.h"
+
+#include <math.h>
+
+/* Raised when a key changes its meaning or goes away; new keys leave it alone. */
+#define FORMAT_VERSION 1
+
+void report_print_device(FILE *stream, const pf_pipeline *pipeline)
+{
+    const pf_device *device = pf_pipeline_device(pipeline);
+    fprintf(stream, "Device: %s (%s): %s\n", pf_device_name(device), pf_device_description(device),
+            pf_pipeline_device_reason(pipeline));
+}
+
+void report_print_ledger(FILE *stream, const pf_pipeline *pipeline, bool with_spans)
+{
+    const pf_ledger *ledger = pf_ledger_of(pipeline);
+    char title[64];
+    snprintf(title, sizeof title, "Ledger, mean of %llu frame%s",
+             (unsigned long long)ledger->frames, ledger->frames == 1 ? "" : "s");
+    fprintf(stream, "%-30s %10s %7s%s\n", title, "us", "share", with_spans ? "    span us" : "");
+
+    const pf_ledger_row *row;
+    for (size_t i = 0; (row = pf_ledger_row_at(pipeline, i)); i++) {
+        double share = ledger->mean_wall_us > 0 ? row->mean_us / ledger->mean_wall_us : 0;
+        fprintf(stream, "  %-28s %10.1f %6.1f%%", row->name, row->mean_us, 100 * share);
+        if (with_spans)
+            fprintf(stream, " %10.1f", row->mean_span_us);
+        fputc('\n', stream);
+    }
+    fprintf(stream, "  %-28s %10.1f %6.1f%%\n", "frame", ledger->mean_wall_us, 100.0);
+}
+
+json_t *report_device(const pf_pipeline *pipeline)
+{
+    const pf_device *device = pf_pipeline_device(pipeline);
+    // clang-format off
+    return json_pack("{ss ss ss si}",
+        "device", pf_device_name(device),
+        "device_description", pf_device_description(device),
+        "device_reason", pf_pipeline_device_reason(pipeline),
+        "threads", pf_device_threads(device));
+    // clang-format on
+}
+
+json_t *report_ledger(const pf_pipeline *pipeline)
+{
+    json_t *rows = json_array();
+    const pf_ledger_row *row;
+    for (size_t i = 0; (row = pf_ledger_row_at(pipeline, i)); i++) {
+        json_t *entry = json_pack("{ss sf sf}", "name", row->name, "us", row->mean_us, "span_us",
+                                  row->mean_span_us);
+        if (json_array_append_new(rows, entry) != 0) {
+            json_decref(rows);
+            return NULL;
+        }
+    }
+    return rows;
+}
+
+json_t *report_number(double number)
+{
+    return isfinite(number) ? json_real(number) : json_null();
+}
+
+pf_status report_print_json(const char *command, json_t *device, json_t *results, pf_error *error)
+{
+    json_t *report = json_pack("{si ss ss}", "format_version", FORMAT_VERSION, "perframe",
+                               pf_version(), "command", command);
+    bool is_whole =
+        json_object_update(report, device) == 0 && json_object_update(report, results) == 0;
+    if (is_whole) {
+        json_dumpf(report, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
+        putchar('\n');
+    }
+    json_decref(report);
+    json_decref(results);
+    json_decref(device);
+    return is_whole ? PF_OK : pf_fail(error, PF_ERROR_MEMORY, "out of memory for the report");
+}

@@ -1,1 +1,32 @@
-#error "From the lead: a stand-in that I started (now stopped) overwrote your arguments.[ch], help.[ch], report.[ch], tracker.[ch] and main.c. Please write those nine again from your earlier tool call, commit at once, and go on in small steps. src/cli is yours alone. Also add --simd auto|none|avx2|neon (pf_device_options.simd), and check bench results against simd = PF_SIMD_NONE."
+/* What the commands' reports share, as tables and as JSON.
+ *
+ * Jansson passes a NULL from a failed allocation on through json_pack, so only report_print_json
+ * has to check for it. */
+#ifndef CLI_REPORT_H
+#define CLI_REPORT_H
+
+#include <perframe/ledger.h>
+
+#include <jansson.h>
+#include <stdio.h>
+
+/* Which device ran a pipeline, and why. */
+void report_print_device(FILE *stream, const pf_pipeline *pipeline);
+
+/* `with_spans` adds each row's own length, which tells overlapping stages apart. */
+void report_print_ledger(FILE *stream, const pf_pipeline *pipeline, bool with_spans);
+
+/* The keys device, device_description, device_reason and threads. */
+json_t *report_device(const pf_pipeline *pipeline);
+
+/* A list of {name, us, span_us}, means per frame. */
+json_t *report_ledger(const pf_pipeline *pipeline);
+
+/* null for a number that JSON cannot hold. */
+json_t *report_number(double number);
+
+/* Prints one object: the format's version, the command, the keys of `device`, then those of
+ * `results`. Takes over both references. */
+pf_status report_print_json(const char *command, json_t *device, json_t *results, pf_error *error);
+
+#endif

@@ -1,6 +1,6 @@
 #include "bench/cases.h"
 
-#include "tracker.h"
+#include "track/tracker.h"
 
 /* The cases spell out what defines them, so that a new default cannot change their work. */
 enum {

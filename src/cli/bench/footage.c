@@ -1,10 +1,9 @@
 #include "bench/footage.h"
 
+#include "files.h"
 #include "images.h"
 #include "numbers.h"
 #include "scene.h"
-
-#include <limits.h>
 
 #define DATASET "vision/euroc_MH_01_easy"
 
@@ -60,8 +59,8 @@ static pf_status read_pairs(footage *clip, pf_sequence *sequence, const char *pa
 pf_status footage_read(footage *clip, const char *data_folder, pf_error *error)
 {
     char path[PATH_MAX];
-    if (snprintf(path, sizeof path, "%s/" DATASET, data_folder) >= (int)sizeof path)
-        return pf_fail(error, PF_ERROR_ARGUMENT, "--data: the path is too long");
+    if (join_path(path, data_folder, DATASET, error) != PF_OK)
+        return error->status;
 
     pf_sequence *sequence = pf_sequence_open((const char *[]){path}, 1, NULL, error);
     if (!sequence)

@@ -1,0 +1,160 @@
+/* perframe demo: what `track --rectify` does, on a scene whose truth is known. */
+#include "commands.h"
+#include "files.h"
+#include "process.h"
+#include "report.h"
+#include "scene.h"
+#include "track/accuracy.h"
+#include "track/census.h"
+#include "track/picture.h"
+
+typedef struct demo_request {
+    common_options common;
+    const char *output;
+    int frames;
+    bool detail;
+    pf_track_options tracking;
+} demo_request;
+
+/* Starts zeroed, and end_run releases whatever part of it was set up. */
+typedef struct demo_run {
+    const demo_request *request;
+    scene *world;
+    rectifier plan;
+    tracker front_end;
+    trails history;
+    census counts;
+    accuracy errors;
+    track_picture picture;
+} demo_run;
+
+static pf_status set_up(demo_run *run, pf_error *error)
+{
+    const demo_request *request = run->request;
+    if (is_standard_output(request->output))
+        return pf_fail(error, PF_ERROR_ARGUMENT, "-o needs a file, not standard output");
+
+    pf_calibration calibration = scene_calibration();
+    if (rectifier_plan(&run->plan, &calibration, NULL, error) != PF_OK)
+        return error->status;
+
+    const pf_image shape = {.width = SCENE_WIDTH, .height = SCENE_HEIGHT};
+    tracker_setup setup = {
+        .camera_count = 2,
+        .shapes = (pf_image[]){shape, shape},
+        .rectifier = &run->plan,
+        .shows_views = true,
+        .options = request->tracking,
+    };
+    if (tracker_open(&run->front_end, &setup, &request->common, request->detail, error) != PF_OK)
+        return error->status;
+
+    run->world = scene_create(error);
+    return run->world ? PF_OK : error->status;
+}
+
+static pf_status run_frame(demo_run *run, int frame, pf_error *error)
+{
+    tracker *front_end = &run->front_end;
+    for (int camera = 0; camera < 2; camera++)
+        scene_render(run->world, frame, camera, &front_end->inputs[camera]);
+
+    if (tracker_run(front_end, error) != PF_OK ||
+        trails_add(&run->history, front_end->tracks, error) != PF_OK ||
+        accuracy_add(&run->errors, &run->plan, &run->history, frame, error) != PF_OK)
+        return error->status;
+    census_add(&run->counts, front_end->tracks, front_end->lost);
+
+    bool is_last = frame == run->request->frames - 1;
+    if (is_last && picture_draw(&run->picture, front_end, &run->history, frame, error) != PF_OK)
+        return error->status;
+    tracker_release(front_end);
+    return interrupt_check(error);
+}
+
+static pf_status report(demo_run *run, pf_error *error)
+{
+    const demo_request *request = run->request;
+    const pf_pipeline *pipeline = run->front_end.pipeline;
+    if (request->common.json) {
+        // clang-format off
+        json_t *results = json_pack("{si so so sf so}",
+            "frames", request->frames,
+            "tracks", census_report(&run->counts),
+            "accuracy", accuracy_report(&run->errors),
+            "wall_us", pf_ledger_of(pipeline)->mean_wall_us,
+            "ledger", report_ledger(pipeline));
+        // clang-format on
+        return report_print_json("demo", report_device(pipeline), results, error);
+    }
+
+    report_print_device(stdout, pipeline);
+    printf("Frames: %d of %dx%d, stereo, rectified, from the built-in scene\n", request->frames,
+           SCENE_WIDTH, SCENE_HEIGHT);
+    census_print(stdout, &run->counts);
+    putchar('\n');
+    accuracy_print(&run->errors);
+    putchar('\n');
+    report_print_ledger(stdout, pipeline, request->detail);
+    printf("\nPicture: %s\n", request->output);
+    return PF_OK;
+}
+
+static pf_status demo(demo_run *run, pf_error *error)
+{
+    const demo_request *request = run->request;
+    pf_status status = check_writable(request->output, error);
+    if (status == PF_OK)
+        status = set_up(run, error);
+    for (int frame = 0; frame < request->frames && status == PF_OK; frame++) {
+        progress_show("frame %d of %d", frame + 1, request->frames);
+        status = run_frame(run, frame, error);
+    }
+    progress_clear();
+
+    if (status == PF_OK)
+        status = pf_image_write(NULL, request->output, &run->picture.canvas, error);
+    return status == PF_OK ? report(run, error) : status;
+}
+
+static void end_run(demo_run *run)
+{
+    picture_destroy(&run->picture);
+    accuracy_destroy(&run->errors);
+    trails_destroy(&run->history);
+    tracker_close(&run->front_end);
+    scene_destroy(run->world);
+}
+
+pf_status demo_command(int argc, char **argv, pf_error *error)
+{
+    demo_request request = {.output = "perframe-demo.png", .frames = 30};
+    pf_track_defaults(&request.tracking, sizeof request.tracking);
+    const flag flags[] = {
+        {"output", 'o', "FILE.png", .text = &request.output,
+         .help = "the picture of the last frame (default perframe-demo.png)"},
+        {"frames", .value = "N", .integer = &request.frames, .min = 1, .max = 10000,
+         .help = "how many frames to run (default 30)"},
+        {"detail", .is_on = &request.detail, .help = "give each stage its own ledger row"},
+        {0},
+    };
+    const command_syntax syntax = {
+        .usage = "demo [OPTION...]",
+        .about = "Renders a stereo rig with distorting lenses as it moves past boards 1.8 to 8 "
+                 "metres away, then rectifies, tracks and matches each frame. Prints the errors "
+                 "against the scene's truth and where a frame's time went, and writes a picture.",
+        .example = "demo --detail -o demo.png",
+        .flags = flags,
+        .common = &request.common,
+        .op = "track",
+        .op_options = &request.tracking,
+    };
+    pf_status status = arguments_parse(&syntax, argc, argv, error);
+    if (status == PF_OK) {
+        demo_run run = {.request = &request};
+        status = demo(&run, error);
+        end_run(&run);
+    }
+    arguments_free(&syntax);
+    return status;
+}

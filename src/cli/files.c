@@ -1,0 +1,129 @@
+#include "files.h"
+
+#include "rectifier.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+#include <sys/stat.h>
+
+pf_status join_path(char path[PATH_MAX], const char *folder, const char *name, pf_error *error)
+{
+    const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
+    if (snprintf(path, PATH_MAX, "%s%s%s", folder, slash, name) >= PATH_MAX)
+        return pf_fail(error, PF_ERROR_ARGUMENT, "the path is too long: %s", folder);
+    return PF_OK;
+}
+
+static pf_status blame_usage(pf_error *error)
+{
+    if (error->status == PF_ERROR_OUTPUT)
+        error->status = PF_ERROR_ARGUMENT;
+    return error->status;
+}
+
+FILE *open_output(pf_outputs *outputs, const char *path, pf_error *error)
+{
+    FILE *stream = pf_outputs_open(outputs, path, error);
+    if (!stream)
+        blame_usage(error);
+    return stream;
+}
+
+pf_status make_output_folder(pf_outputs *outputs, const char *path, pf_error *error)
+{
+    return pf_outputs_folder(outputs, path, error) == PF_OK ? PF_OK : blame_usage(error);
+}
+
+pf_status check_writable(const char *path, pf_error *error)
+{
+    pf_outputs *trial = pf_outputs_create();
+    pf_status status = open_output(trial, path, error) ? PF_OK : error->status;
+    pf_outputs_destroy(trial);
+    return status;
+}
+
+pf_status protect_inputs(const char *output, const char *const *inputs, size_t count,
+                         pf_error *error)
+{
+    struct stat target;
+    if (!output || stat(output, &target) != 0 || !S_ISREG(target.st_mode))
+        return PF_OK;
+
+    for (size_t i = 0; i < count; i++) {
+        struct stat source;
+        if (inputs[i] && stat(inputs[i], &source) == 0 && source.st_dev == target.st_dev &&
+            source.st_ino == target.st_ino)
+            return pf_fail(error, PF_ERROR_ARGUMENT, "%s is both an input and an output", output);
+    }
+    return PF_OK;
+}
+
+const char *results_path(const char *output, const common_options *common)
+{
+    return output || common->json ? output : "-";
+}
+
+bool is_standard_output(const char *path)
+{
+    return path && (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0);
+}
+
+pf_status check_json_is_alone(const char *path, const common_options *common, pf_error *error)
+{
+    if (common->json && is_standard_output(path)) {
+        return pf_fail(error, PF_ERROR_ARGUMENT,
+                       "--json takes standard output, so the results need a file, not '%s'", path);
+    }
+    return PF_OK;
+}
+
+pf_status read_mask(const char *path, int width, int height, pf_image *mask, pf_error *error)
+{
+    pf_status status = pf_image_read(path, PF_GRAY8, mask, error);
+    if (status == PF_OK && (mask->width != width || mask->height != height)) {
+        return pf_fail(error, PF_ERROR_INPUT, "%s: the mask is %dx%d, but the image is %dx%d", path,
+                       mask->width, mask->height, width, height);
+    }
+    return status;
+}
+
+pf_status read_calibration(const word_list *paths, const pf_image *images, int count,
+                           pf_calibration *calibration, pf_error *error)
+{
+    pf_calibration_options options;
+    pf_calibration_defaults(&options, sizeof options);
+    options.width = images[0].width;
+    options.height = images[0].height;
+    pf_status status =
+        pf_calibration_read(paths->words, paths->count, &options, calibration, error);
+    if (status != PF_OK)
+        return status;
+
+    if (calibration->camera_count < count) {
+        return pf_fail(error, PF_ERROR_INPUT,
+                       "%s describes one camera, but the images are stereo; add the right "
+                       "camera's file with a second --calib",
+                       paths->words[0]);
+    }
+    calibration->camera_count = count;
+
+    for (int i = 0; i < count; i++) {
+        const pf_camera *camera = camera_of(calibration, i);
+        if (images[i].width != camera->width || images[i].height != camera->height) {
+            return pf_fail(error, PF_ERROR_INPUT,
+                           "the %s image is %dx%d, but its calibration in %s is for %dx%d",
+                           camera_names[i], images[i].width, images[i].height,
+                           paths->words[i == 0 ? 0 : paths->count - 1], camera->width,
+                           camera->height);
+        }
+    }
+    return PF_OK;
+}
+
+void write_csv_float(FILE *stream, float number, char separator)
+{
+    if (!isnan(number))
+        fprintf(stream, "%.*g", FLT_DECIMAL_DIG, number);
+    fputc(separator, stream);
+}

@@ -1,0 +1,339 @@
+/* perframe track: follows corners through a recording. */
+#include "commands.h"
+#include "files.h"
+#include "process.h"
+#include "report.h"
+#include "track/census.h"
+#include "track/csv.h"
+#include "track/picture.h"
+
+#include <inttypes.h>
+
+typedef struct track_request {
+    common_options common;
+    word_list inputs;
+    word_list right_inputs;
+    word_list calibrations;
+    const char *output;
+    const char *lost;
+    const char *draw;
+    const char *mask;
+    bool mono;
+    bool rectify;
+    bool detail;
+    pf_rectification_options rectification;
+    pf_track_options tracking;
+} track_request;
+
+/* Starts zeroed, and end_run releases whatever part of it was set up. */
+typedef struct track_run {
+    const track_request *request;
+    pf_sequence *sequence;
+    const pf_sequence_info *info;
+    pf_calibration calibration; /* without cameras if there is none */
+    rectifier rectifier;
+    pf_image mask;
+    tracker front_end;
+
+    pf_outputs *outputs;
+    FILE *tracks_csv;
+    FILE *lost_csv;
+    trails history;
+    track_picture picture;
+
+    census counts;
+    double reading_us;
+    double writing_us;
+} track_run;
+
+/* Setting up ----------------------------------------------------------------------------------- */
+
+static pf_status check_output(const track_request *request, const char *path, pf_error *error)
+{
+    const word_list *lists[] = {&request->inputs, &request->right_inputs, &request->calibrations};
+    pf_status status = protect_inputs(path, &request->mask, 1, error);
+    for (size_t i = 0; i < sizeof lists / sizeof *lists && status == PF_OK; i++)
+        status = protect_inputs(path, lists[i]->words, lists[i]->count, error);
+    return status == PF_OK ? check_json_is_alone(path, &request->common, error) : status;
+}
+
+static pf_status check_request(const track_request *request, pf_error *error)
+{
+    if (request->inputs.count == 0)
+        return pf_fail(error, PF_ERROR_ARGUMENT, "no input given; see 'perframe track --help'");
+    if (request->mono && request->right_inputs.count > 0)
+        return pf_fail(error, PF_ERROR_ARGUMENT, "--mono and --right contradict each other");
+    if (request->rectification.focal_length > 0 && !request->rectify)
+        return pf_fail(error, PF_ERROR_ARGUMENT, "--focal-length needs --rectify");
+    if (is_standard_output(request->output) && is_standard_output(request->lost))
+        return pf_fail(error, PF_ERROR_ARGUMENT, "--lost and the tracks both take standard output");
+
+    pf_status status = check_output(request, request->output, error);
+    return status == PF_OK ? check_output(request, request->lost, error) : status;
+}
+
+static pf_status open_recording(track_run *run, pf_error *error)
+{
+    const track_request *request = run->request;
+    pf_sequence_options options;
+    pf_sequence_defaults(&options, sizeof options);
+    options.right_inputs = request->right_inputs.words;
+    options.right_count = (uint32_t)request->right_inputs.count;
+    options.left_only = request->mono;
+    options.skip_calibration = request->calibrations.count > 0;
+    run->sequence = pf_sequence_open(request->inputs.words, request->inputs.count, &options, error);
+    if (!run->sequence)
+        return error->status;
+
+    run->info = pf_sequence_info_of(run->sequence);
+    if (request->calibrations.count > 0) {
+        return read_calibration(&request->calibrations, run->info->shapes, run->info->camera_count,
+                                &run->calibration, error);
+    }
+    if (run->info->calibration)
+        run->calibration = *run->info->calibration;
+    return PF_OK;
+}
+
+static pf_status open_tracker(track_run *run, pf_error *error)
+{
+    const track_request *request = run->request;
+    tracker_setup setup = {
+        .camera_count = run->info->camera_count,
+        .shapes = run->info->shapes,
+        .calibration = run->calibration.camera_count > 0 ? &run->calibration : NULL,
+        .shows_views = request->draw != NULL,
+        .options = request->tracking,
+    };
+    if (request->rectify) {
+        if (!setup.calibration)
+            return pf_fail(error, PF_ERROR_ARGUMENT, "--rectify needs a calibration; give --calib");
+        if (rectifier_plan(&run->rectifier, setup.calibration, &request->rectification, error))
+            return error->status;
+        setup.rectifier = &run->rectifier;
+    }
+    if (request->mask) {
+        /* Rectifying keeps the left image's size. */
+        const pf_image *left = &setup.shapes[0];
+        if (read_mask(request->mask, left->width, left->height, &run->mask, error) != PF_OK)
+            return error->status;
+        setup.mask = &run->mask;
+    }
+    return tracker_open(&run->front_end, &setup, &request->common, request->detail, error);
+}
+
+static pf_status open_outputs(track_run *run, pf_error *error)
+{
+    const track_request *request = run->request;
+    run->outputs = pf_outputs_create();
+
+    /* The folder comes first, because the other files may lie in it. */
+    if (request->draw && make_output_folder(run->outputs, request->draw, error) != PF_OK)
+        return error->status;
+    if (request->output) {
+        run->tracks_csv = open_output(run->outputs, request->output, error);
+        if (!run->tracks_csv)
+            return error->status;
+        csv_start_tracks(run->tracks_csv);
+    }
+    if (request->lost) {
+        run->lost_csv = open_output(run->outputs, request->lost, error);
+        if (!run->lost_csv)
+            return error->status;
+        csv_start_lost(run->lost_csv);
+    }
+    return PF_OK;
+}
+
+static void end_run(track_run *run)
+{
+    picture_destroy(&run->picture);
+    trails_destroy(&run->history);
+    pf_outputs_destroy(run->outputs);
+    tracker_close(&run->front_end);
+    pf_image_free(&run->mask);
+    pf_sequence_close(run->sequence);
+}
+
+/* Frames --------------------------------------------------------------------------------------- */
+
+static pf_status read_images(track_run *run, pf_error *error)
+{
+    double start = clock_us();
+    pf_status status = PF_OK;
+    for (int camera = 0; camera < run->info->camera_count && status == PF_OK; camera++)
+        status = pf_sequence_read(run->sequence, camera, &run->front_end.inputs[camera], error);
+    run->reading_us += clock_us() - start;
+    return status;
+}
+
+static pf_status write_picture(track_run *run, const pf_moment *moment, pf_error *error)
+{
+    char name[64];
+    char path[PATH_MAX];
+    snprintf(name, sizeof name, "frame_%06" PRId64 ".png", moment->index);
+    if (join_path(path, run->request->draw, name, error) != PF_OK ||
+        protect_inputs(path, moment->names, (size_t)run->info->camera_count, error) != PF_OK ||
+        trails_add(&run->history, run->front_end.tracks, error) != PF_OK ||
+        picture_draw(&run->picture, &run->front_end, &run->history, moment->index, error) != PF_OK)
+        return error->status;
+    return pf_image_write(run->outputs, path, &run->picture.canvas, error);
+}
+
+static pf_status write_results(track_run *run, const pf_moment *moment, pf_error *error)
+{
+    double start = clock_us();
+    const tracker *front_end = &run->front_end;
+    census_add(&run->counts, front_end->tracks, front_end->lost);
+    if (run->tracks_csv)
+        csv_add_tracks(run->tracks_csv, moment, front_end->tracks);
+    if (run->lost_csv)
+        csv_add_lost(run->lost_csv, moment, front_end->lost);
+    pf_status status = run->request->draw ? write_picture(run, moment, error) : PF_OK;
+    run->writing_us += clock_us() - start;
+    return status;
+}
+
+static void show_progress(const track_run *run)
+{
+    if (run->info->frame_count < 0)
+        progress_show("frame %" PRId64, run->counts.frames);
+    else
+        progress_show("frame %" PRId64 " of %" PRId64, run->counts.frames, run->info->frame_count);
+}
+
+static pf_status track_frames(track_run *run, pf_error *error)
+{
+    const pf_moment *moment;
+    pf_status status;
+    while ((status = pf_sequence_next(run->sequence, &moment, error)) == PF_OK && moment) {
+        if (read_images(run, error) != PF_OK || tracker_run(&run->front_end, error) != PF_OK ||
+            write_results(run, moment, error) != PF_OK || interrupt_check(error) != PF_OK)
+            return error->status;
+        tracker_release(&run->front_end);
+        show_progress(run);
+    }
+    progress_clear();
+    return status;
+}
+
+/* The report ----------------------------------------------------------------------------------- */
+
+static const char *geometry_of(const track_run *run)
+{
+    bool is_rectified = run->request->rectify;
+    if (run->info->camera_count == 1)
+        return is_rectified ? "mono, undistorted" : "mono";
+    if (run->calibration.camera_count == 0)
+        return "stereo with no calibration, so taken as rectified";
+    return is_rectified ? "stereo, rectified" : "stereo, calibrated, in raw pixels";
+}
+
+static void print_report(const track_run *run)
+{
+    const track_request *request = run->request;
+    const pf_pipeline *pipeline = run->front_end.pipeline;
+    bool stdout_is_taken = is_standard_output(request->output) || is_standard_output(request->lost);
+    FILE *stream = stdout_is_taken ? stderr : stdout;
+
+    report_print_device(stream, pipeline);
+    fprintf(stream, "Frames: %" PRId64 " of %dx%d, %s\n", run->counts.frames,
+            run->info->shapes[0].width, run->info->shapes[0].height, geometry_of(run));
+    census_print(stream, &run->counts);
+    fputc('\n', stream);
+    report_print_ledger(stream, pipeline, request->detail);
+
+    double frames = (double)run->counts.frames;
+    fprintf(stream, "Between frames: %.0f us reading images, %.0f us writing results\n",
+            run->reading_us / frames, run->writing_us / frames);
+}
+
+static pf_status print_json(const track_run *run, pf_error *error)
+{
+    const pf_pipeline *pipeline = run->front_end.pipeline;
+    double frames = (double)run->counts.frames;
+    // clang-format off
+    json_t *results = json_pack("{sI sI si si si sb sb so sf so sf sf sI}",
+        "frames", (json_int_t)run->counts.frames,
+        "unpaired", (json_int_t)run->info->unpaired,
+        "width", run->info->shapes[0].width,
+        "height", run->info->shapes[0].height,
+        "cameras", run->info->camera_count,
+        "calibrated", run->calibration.camera_count > 0,
+        "rectified", run->request->rectify,
+        "tracks", census_report(&run->counts),
+        "wall_us", pf_ledger_of(pipeline)->mean_wall_us,
+        "ledger", report_ledger(pipeline),
+        "reading_us", run->reading_us / frames,
+        "writing_us", run->writing_us / frames,
+        "device_bytes", (json_int_t)pf_pipeline_memory(pipeline, PF_MEMORY_DEVICE));
+    // clang-format on
+    return report_print_json("track", report_device(pipeline), results, error);
+}
+
+static pf_status track(track_run *run, pf_error *error)
+{
+    if (check_request(run->request, error) != PF_OK || open_recording(run, error) != PF_OK ||
+        open_tracker(run, error) != PF_OK || open_outputs(run, error) != PF_OK ||
+        track_frames(run, error) != PF_OK || pf_outputs_commit(run->outputs, error) != PF_OK)
+        return error->status;
+
+    if (run->info->unpaired > 0) {
+        fprintf(stderr, "perframe: images left out, having no partner at their time: %" PRId64 "\n",
+                run->info->unpaired);
+    }
+    if (run->request->common.json)
+        return print_json(run, error);
+    print_report(run);
+    return PF_OK;
+}
+
+pf_status track_command(int argc, char **argv, pf_error *error)
+{
+    track_request request = {0};
+    pf_rectification_defaults(&request.rectification, sizeof request.rectification);
+    pf_track_defaults(&request.tracking, sizeof request.tracking);
+    const flag flags[] = {
+        {"output", 'o', "FILE.csv", .text = &request.output,
+         .help = "write a row for each track in each frame (default: to standard output)"},
+        {"lost", .value = "FILE.csv", .text = &request.lost,
+         .help = "write a row for each track that ends, with the reason"},
+        {"draw", .value = "DIR", .text = &request.draw,
+         .help = "write a picture of each frame's trails and stereo matches"},
+        {"right", .value = "INPUT...", .list = &request.right_inputs,
+         .help = "the right camera's images"},
+        {"mono", .is_on = &request.mono, .help = "ignore a dataset's second camera"},
+        {"calib", .value = "FILE...", .list = &request.calibrations,
+         .help = "the calibration, left camera first, in place of a dataset's own"},
+        {"rectify", .is_on = &request.rectify,
+         .help = "rectify a pair, or undistort one camera, and give pixels in those images"},
+        {"focal-length", .value = "PX", .real = &request.rectification.focal_length, .max = 1e6,
+         .help = "of the rectified images (default: the widest view with no blank pixel)"},
+        {"mask", .value = "IMAGE", .text = &request.mask,
+         .help = "no tracks where this image is black; with --rectify, in rectified pixels"},
+        {"detail", .is_on = &request.detail, .help = "give each stage its own ledger row"},
+        {0},
+    };
+    const command_syntax syntax = {
+        .usage = "track INPUT... [OPTION...] -o FILE.csv",
+        .about = "Follows corners through a EuRoC folder, a folder of images or a list of images, "
+                 "and matches them in the right camera if there is one. A stereo pair with no "
+                 "calibration is taken as rectified. Prints what became of the tracks, and where "
+                 "a frame's time went.",
+        .example = "track MH_01_easy --rectify -o tracks.csv --draw out/",
+        .flags = flags,
+        .common = &request.common,
+        .operands = &request.inputs,
+        .op = "track",
+        .op_options = &request.tracking,
+    };
+    pf_status status = arguments_parse(&syntax, argc, argv, error);
+    if (status == PF_OK) {
+        request.output = results_path(request.output, &request.common);
+        track_run run = {.request = &request};
+        status = track(&run, error);
+        end_run(&run);
+    }
+    arguments_free(&syntax);
+    return status;
+}

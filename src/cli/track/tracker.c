@@ -1,0 +1,109 @@
+#include "track/tracker.h"
+
+#include "running.h"
+
+static const char *const view_names[2] = {"left view", "right view"};
+
+static pf_value describe_view(pf_graph *graph, const tracker_setup *setup, int camera)
+{
+    const pf_image *shape = &setup->shapes[camera];
+    pf_value raw =
+        pf_input_image(graph, camera_names[camera], shape->width, shape->height, PF_GRAY8);
+    if (!setup->rectifier)
+        return raw;
+
+    pf_value view = rectifier_apply(setup->rectifier, graph, camera, raw, NULL);
+    if (setup->shows_views)
+        pf_output(graph, view_names[camera], view);
+    return view;
+}
+
+static const pf_rig *rig_of_views(const tracker_setup *setup)
+{
+    if (setup->rectifier)
+        return &setup->rectifier->rectified.rig;
+    return setup->calibration ? &setup->calibration->rig : NULL;
+}
+
+void tracker_describe(pf_graph *graph, const tracker_setup *setup)
+{
+    pf_track_options options = setup->options;
+    if (setup->mask)
+        options.mask = pf_constant_image(graph, setup->mask);
+
+    pf_value left = describe_view(graph, setup, 0);
+    pf_value tracks;
+    if (setup->camera_count == 2) {
+        pf_value right = describe_view(graph, setup, 1);
+        tracks = pf_track_stereo(graph, left, right, rig_of_views(setup), &options);
+    } else {
+        tracks = pf_track(graph, left, &options);
+    }
+    pf_output(graph, "tracks", tracks);
+    pf_output(graph, "lost", pf_sibling(graph, tracks, "lost"));
+}
+
+pf_status tracker_open(tracker *front_end, const tracker_setup *setup, const common_options *common,
+                       bool stage_detail, pf_error *error)
+{
+    pf_graph *graph = pf_graph_create();
+    tracker_describe(graph, setup);
+    pf_pipeline *pipeline = open_pipeline(graph, common, stage_detail, error);
+    pf_graph_destroy(graph);
+    *front_end = (tracker){.pipeline = pipeline, .camera_count = setup->camera_count};
+    if (!pipeline)
+        return error->status;
+
+    pf_device *device = pf_pipeline_device(pipeline);
+    for (int camera = 0; camera < setup->camera_count; camera++) {
+        const pf_port *port = pf_port_find(pipeline, camera_names[camera]);
+        void *data = pf_device_alloc(device, PF_MEMORY_HOST, port->size, error);
+        if (!data)
+            return error->status;
+        front_end->inputs[camera] = port_image(port, data);
+    }
+    return PF_OK;
+}
+
+void tracker_close(tracker *front_end)
+{
+    tracker_release(front_end);
+    for (int camera = 0; camera < 2; camera++) {
+        void *data = front_end->inputs[camera].data;
+        if (data)
+            pf_device_free(pf_pipeline_device(front_end->pipeline), PF_MEMORY_HOST, data);
+    }
+    pf_pipeline_destroy(front_end->pipeline);
+}
+
+static pf_status fetch_view(tracker *front_end, int camera, pf_error *error)
+{
+    pf_image *view = &front_end->views[camera];
+    if (pf_port_find(front_end->pipeline, view_names[camera]))
+        return pf_frame_image(front_end->frame, view_names[camera], view, error);
+    *view = front_end->inputs[camera];
+    return PF_OK;
+}
+
+pf_status tracker_run(tracker *front_end, pf_error *error)
+{
+    pf_frame *frame = pf_acquire(front_end->pipeline);
+    front_end->frame = frame;
+    for (int camera = 0; camera < front_end->camera_count; camera++)
+        pf_frame_bind_image(frame, camera_names[camera], &front_end->inputs[camera]);
+
+    pf_status status = submit_and_wait(frame, error);
+    if (status == PF_OK)
+        status = pf_frame_list(frame, "tracks", &front_end->tracks, error);
+    if (status == PF_OK)
+        status = pf_frame_list(frame, "lost", &front_end->lost, error);
+    for (int camera = 0; camera < front_end->camera_count && status == PF_OK; camera++)
+        status = fetch_view(front_end, camera, error);
+    return status;
+}
+
+void tracker_release(tracker *front_end)
+{
+    pf_release(front_end->frame);
+    front_end->frame = NULL;
+}
