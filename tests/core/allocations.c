@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <stdatomic.h>
 #include <stddef.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 static atomic_long count;
 static atomic_bool ignores_other_threads;
@@ -32,11 +34,13 @@ void allocations_ignore_driver(const bool *is_in_driver)
 
 void __sanitizer_malloc_hook(const volatile void *data, size_t size);
 
+/* A sanitizer allocates on each new thread whenever that first runs, which may be in mid-frame. */
 void __sanitizer_malloc_hook(const volatile void *data, size_t size)
 {
     (void)data;
     (void)size;
-    note_allocation();
+    if (syscall(SYS_gettid) == getpid())
+        note_allocation();
 }
 
 #else

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-/* So far, on all threads. */
+/* So far, on all threads; under a sanitizer, on the main one. */
 long allocation_count(void);
 
 /* What a GPU's driver allocates is its own affair. From here on only this thread counts, and only
