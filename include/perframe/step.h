@@ -22,7 +22,11 @@ typedef struct pf_view {
 
 PF_INLINE uint8_t *pf_view_row(pf_view image, int y)
 {
+#ifdef __CUDA_ARCH__
+    return image.data + (size_t)(uint32_t)y * image.stride; /* one instruction, for y >= 0 */
+#else
     return image.data + (size_t)y * image.stride;
+#endif
 }
 
 PF_INLINE pf_list_header *pf_view_header(pf_view list)

@@ -7,7 +7,10 @@
 
 struct pf_account {
     pf_ledger_row row;
-    double span_us; /* in the frame being booked */
+
+    /* In the frame being booked: how long the row has claimed, and up to when. */
+    double span_us;
+    int64_t claimed_until;
 };
 
 struct pf_claim {
@@ -194,9 +197,16 @@ static void award_slice(pf_books *books, pf_span slice)
         strongest = pf_max(strongest, strength);
         winners += strength == strongest;
     }
-    for (const pf_claim *claim = books->claims; strongest > 0 && claim < end; claim++) {
-        if (strength_in(claim, slice) == strongest)
-            claim->account->row.last_us += microseconds(slice) / winners;
+    for (const pf_claim *claim = books->claims; claim < end; claim++) {
+        const int strength = strength_in(claim, slice);
+        pf_account *account = claim->account;
+        if (strength == 0)
+            continue;
+        if (strength == strongest)
+            account->row.last_us += microseconds(slice) / winners;
+        if (account->claimed_until < slice.end)
+            account->span_us += microseconds(slice);
+        account->claimed_until = slice.end;
     }
 }
 
@@ -212,14 +222,13 @@ void pf_books_enter(pf_books *books, const pf_timeline *timeline)
     for (pf_account *account = books->accounts; account < end; account++) {
         account->row.last_us = 0;
         account->span_us = 0;
+        account->claimed_until = 0;
     }
 
     books->claim_count = 0;
     claim_host(books, timeline, wall);
     claim_steps(books, timeline, wall);
     books->last_work_ended = timeline->work_ended;
-    for (int i = 0; i < books->claim_count; i++)
-        books->claims[i].account->span_us += microseconds(books->claims[i].span);
 
     const int moment_count = sort_moments(books);
     for (int i = 1; i < moment_count; i++) {

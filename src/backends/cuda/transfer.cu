@@ -15,6 +15,7 @@ __device__ __forceinline__ void copy_words(pf_view from, pf_view to, uint32_t wo
 {
     constexpr int batch = 4;
     const uint32_t count = words_per_row * rows;
+#pragma unroll 1
     for (uint32_t first = thread; first < count; first += batch * threads) {
         Word words[batch];
         Word *targets[batch];
@@ -51,7 +52,12 @@ __device__ __forceinline__ void copy_rows(pf_view from, pf_view to, uint32_t row
 __device__ __forceinline__ void copy_list(pf_view from, pf_view to, uint32_t thread,
                                           uint32_t threads)
 {
-    copy_rows<uint4>(from, to, pf_list_bytes_in_use(from), 1, thread, threads);
+    const size_t size = pf_list_bytes_in_use(from);
+    const size_t odd_byte = size - size % sizeof(uint4) + thread;
+    const uint8_t odd = odd_byte < size ? from.data[odd_byte] : 0;
+    copy_words<uint4>(from, to, size / sizeof(uint4), 1, thread, threads);
+    if (odd_byte < size)
+        to.data[odd_byte] = odd;
 }
 
 // A warp takes a step, and its lanes the step's end stamps.
@@ -59,6 +65,7 @@ __device__ void gather_stamps(const pf_finish_args &args, int warp, int warps)
 {
     static_assert(PF_END_STAMPS == warp_size);
     const int lane = threadIdx.x % warp_size;
+#pragma unroll 1
     for (int step = warp; step < args.step_count; step += warps) {
         const pf_stamp start = args.stamps[step].start;
         pf_stamp end = args.stamps[step].ends[lane];
@@ -135,6 +142,7 @@ extern "C" __global__ void __launch_bounds__(PF_FINISH_THREADS) pf_finish(pf_fin
         *const_cast<volatile pf_stamp *>(&args.receipt->done) = done;
         *args.launches = launches + 1;
     }
+#pragma unroll 1
     for (uint32_t i = threadIdx.x; i < args.counters_size / sizeof(uint4); i += PF_FINISH_THREADS)
         static_cast<uint4 *>(args.counters)[i] = uint4{};
 }

@@ -60,6 +60,17 @@ __device__ __forceinline__ unsigned warp_max(unsigned value)
 #endif
 }
 
+__device__ __forceinline__ unsigned warp_or(unsigned value)
+{
+#if __CUDA_ARCH__ >= 800
+    return __reduce_or_sync(all_lanes, value);
+#else
+    for (int distance = warp_size / 2; distance > 0; distance /= 2)
+        value |= __shfl_xor_sync(all_lanes, value, distance);
+    return value;
+#endif
+}
+
 struct prefix_sum {
     int before; // over the lower threads
     int total;

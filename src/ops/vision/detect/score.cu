@@ -36,8 +36,7 @@ __device__ __forceinline__ void publish(const pf_score_args &args, const pf_cell
     }
 }
 
-// FAST
-// ---------------------------------------------------------------------------------------------
+// FAST --------------------------------------------------------------------------------------------
 //
 // A cheap test on four pixels at a time passes about one in ten. Those are queued, so that whole
 // warps work on the costly score.
@@ -170,8 +169,7 @@ __device__ __forceinline__ pf_cell fast_cell(const uint8_t *scores, pf_view mask
     return pf_make_cell(float(score), dx, dy);
 }
 
-// Shi-Tomasi and Harris
-// ----------------------------------------------------------------------------
+// Shi-Tomasi and Harris ---------------------------------------------------------------------------
 //
 // A warp walks down a strip with two pixels, one cell, in each lane. Rows roll through registers
 // and neighbours come by shuffle. Two lanes at each side only serve as margin.
@@ -206,11 +204,12 @@ __device__ __forceinline__ void score_strip(const pf_score_args &args, int x, in
     const pf_view image = args.image;
     const uint8_t *left_column = image.data + pf_mirror(x, image.width);
     const uint8_t *right_column = image.data + pf_mirror(x + 1, image.width);
+    const unsigned lanes_row = pf_mirror(y - 3 + lane_index(), image.height);
     pair differences[strip_rows + 6];
     pair smoothed[strip_rows + 6];
 #pragma unroll
     for (int i = 0; i < strip_rows + 6; i++) {
-        const size_t row = size_t{unsigned(pf_mirror(y - 3 + i, image.height))} * image.stride;
+        const size_t row = size_t{__shfl_sync(all_lanes, lanes_row, i)} * image.stride;
         const pair own = {float(left_column[row]), float(right_column[row])};
         const float before = from_left_lane(own.right);
         const float after = from_right_lane(own.left);

@@ -5,84 +5,162 @@
 namespace
 {
 
-// Spacing
-// ------------------------------------------------------------------------------------------
+// Spacing -----------------------------------------------------------------------------------------
 //
 // Taking corners strongest first comes to this: a candidate is rejected once a rival nearby is
 // accepted, and accepted once all stronger rivals are rejected. Each candidate has one right
 // answer, so any warp may write it at any time, and no barrier is needed.
 
-// Looks at a waiting candidate this often before deciding its rivals for it.
-constexpr int patience = 24;
+// Whether a rival's cell outranks a candidate's. Scores seldom tie, and keys are costly.
+__device__ __forceinline__ bool outranks(pf_cell rival, int column, int row, pf_key own)
+{
+    const uint32_t score = rival >> PF_CELL_SCORE_SHIFT;
+    return score == own >> 32 ? pf_make_key(rival, column, row) > own : score > own >> 32;
+}
 
-enum class standing {
-    waiting,
-    rejected,
-    accepted
-};
+__device__ __forceinline__ volatile pf_cell *cell_of(pf_view cells, pf_candidate candidate)
+{
+    return pf_cell_at(cells, candidate.column, candidate.row);
+}
+
+__device__ __forceinline__ pf_point position_of(pf_candidate candidate)
+{
+    const pf_corner corner = pf_cell_corner(candidate.cell, candidate.column, candidate.row);
+    return {corner.x, corner.y};
+}
+
+// The quick way. A warp lists its candidates' stronger rivals once, and then watches only those,
+// with a load for each lane. Takes and returns masks of the lanes whose candidates are undecided.
+// It gives up if the list overflows, or if nothing happens for long.
+__device__ __forceinline__ unsigned watch_rivals(const pf_space_args &args, pf_key own_key,
+                                                 unsigned waiting_lanes, bool &is_accepted)
+{
+    constexpr int rivals_per_lane = 3;
+    constexpr int most_rivals = rivals_per_lane * warp_size;
+    constexpr int patience = 32;
+    struct rival_list {
+        uint32_t entries[most_rivals]; // the cell's index, times 32, plus the lane that it blocks
+        int count;
+    };
+    __shared__ rival_list lists[PF_SPACE_THREADS / warp_size];
+    rival_list &list = lists[threadIdx.x / warp_size];
+    const int lane = lane_index();
+    const pf_candidate own = pf_open_key(own_key);
+    const pf_point position = position_of(own);
+
+    __syncwarp();
+    if (lane == 0)
+        list.count = 0;
+    __syncwarp();
+    for (unsigned lanes = waiting_lanes; lanes; lanes &= lanes - 1) {
+        const int blocked = __ffs(lanes) - 1;
+        const pf_key key = __shfl_sync(all_lanes, own_key, blocked);
+        const pf_point centre = {__shfl_sync(all_lanes, position.x, blocked),
+                                 __shfl_sync(all_lanes, position.y, blocked)};
+        for_each_near(args.cells, centre, args.min_distance, [&](pf_cell rival, int column, int row) {
+            if (!outranks(rival, column, row, key))
+                return;
+            const int place = atomicAdd(&list.count, 1);
+            if (place < most_rivals)
+                list.entries[place] = (row * (args.cells.stride / 4) + column) * warp_size + blocked;
+        });
+    }
+    __syncwarp();
+    const int count = list.count;
+    if (count > most_rivals)
+        return waiting_lanes;
+
+    const volatile pf_cell *cells = reinterpret_cast<pf_cell *>(args.cells.data);
+    const volatile pf_cell *watched[rivals_per_lane];
+    unsigned blocks[rivals_per_lane];
+#pragma unroll
+    for (int i = 0; i < rivals_per_lane; i++) {
+        const bool is_used = i * warp_size + lane < count;
+        const uint32_t entry = is_used ? list.entries[i * warp_size + lane] : 0;
+        watched[i] = cells + entry / warp_size;
+        blocks[i] = unsigned{is_used} << entry % warp_size;
+    }
+
+    for (int idle_looks = 0; waiting_lanes && idle_looks < patience; idle_looks++) {
+        unsigned beaten = 0;
+        unsigned blocked = 0;
+#pragma unroll
+        for (int i = 0; i < rivals_per_lane; i++) {
+            const pf_cell rival = blocks[i] & waiting_lanes ? *watched[i] : 0;
+            beaten |= rival & PF_CELL_ACCEPTED ? blocks[i] : 0;
+            blocked |= rival ? blocks[i] : 0;
+        }
+        beaten = warp_or(beaten);
+        const unsigned decided = waiting_lanes & (beaten | ~warp_or(blocked));
+        if (decided >> lane & 1) {
+            is_accepted = !(beaten >> lane & 1);
+            *cell_of(args.cells, own) = is_accepted ? own.cell | PF_CELL_ACCEPTED : 0;
+        }
+        waiting_lanes &= ~decided;
+        idle_looks = decided ? 0 : idle_looks;
+    }
+    return waiting_lanes;
+}
 
 struct finding {
-    standing state;
-    pf_key obstacle; // while waiting: a stronger rival that is waiting too
+    pf_key obstacle; // a stronger rival that is undecided, or 0 once the candidate is decided
+    bool is_accepted;
 };
 
 // A whole warp decides one candidate, if it can.
 __device__ __forceinline__ finding try_to_decide(const pf_space_args &args, pf_key key)
 {
     const pf_candidate own = pf_open_key(key);
-    volatile pf_cell *cell = pf_cell_at(args.cells, own.column, own.row);
-    const pf_cell current = *cell;
-    const pf_corner corner = pf_key_corner(key);
-
-    bool is_beaten = current == 0;
+    bool is_beaten = false;
     pf_key obstacle = 0;
-    for_each_near(args.cells, {corner.x, corner.y}, args.min_distance,
+    for_each_near(args.cells, position_of(own), args.min_distance,
                   [&](pf_cell rival, int column, int row) {
-                      if (rival >> PF_CELL_SCORE_SHIFT < own.cell >> PF_CELL_SCORE_SHIFT ||
-                          (column == own.column && row == own.row))
+                      if (!outranks(rival, column, row, key))
                           return;
                       is_beaten |= rival & PF_CELL_ACCEPTED;
                       obstacle = max(obstacle, pf_make_key(rival, column, row));
                   });
 
-    finding result = {standing::accepted, 0};
-    const unsigned blocked_lanes = __ballot_sync(all_lanes, obstacle > key);
-    if (__any_sync(all_lanes, is_beaten))
-        result.state = standing::rejected;
-    else if (blocked_lanes)
-        result = {standing::waiting, __shfl_sync(all_lanes, obstacle, __ffs(blocked_lanes) - 1)};
-    if (result.state != standing::waiting && lane_index() == 0)
-        *cell = result.state == standing::accepted ? own.cell | PF_CELL_ACCEPTED : 0;
-    return result;
+    is_beaten = __any_sync(all_lanes, is_beaten);
+    const unsigned best_score = warp_max(obstacle >> 32);
+    if (!is_beaten && best_score) {
+        const int lane = __ffs(__ballot_sync(all_lanes, obstacle >> 32 == best_score)) - 1;
+        return {__shfl_sync(all_lanes, obstacle, lane), false};
+    }
+    if (lane_index() == 0)
+        *cell_of(args.cells, own) = is_beaten ? 0 : own.cell | PF_CELL_ACCEPTED;
+    __syncwarp();
+    return {0, !is_beaten};
+}
+
+// The sure way. The warps that own a candidate's rivals need not be running, so this one follows
+// the chain of obstacles, decides the candidate at its end, and starts again.
+__device__ __forceinline__ bool decide_alone(const pf_space_args &args, pf_key own_key)
+{
+    for (pf_key key = own_key;;) {
+        const finding found = try_to_decide(args, key);
+        if (!found.obstacle && key == own_key)
+            return found.is_accepted;
+        key = found.obstacle ? found.obstacle : own_key;
+    }
 }
 
 // Decides the keys of the warp's lanes, 0 for none, and returns whether the lane's is accepted.
-// The warps that own a candidate's rivals are usually running. They need not be, so a warp that
-// gets nowhere follows the chain of obstacles, and decides the one at its end.
-__device__ __forceinline__ bool decide_all(const pf_space_args &args, pf_key own_key)
+__device__ __forceinline__ bool decide(const pf_space_args &args, pf_key own_key)
 {
-    unsigned waiting_lanes = __ballot_sync(all_lanes, own_key != 0);
-    unsigned accepted_lanes = 0;
-    for (int looks = 0; waiting_lanes; looks++) {
-        for (unsigned lanes = waiting_lanes; lanes; lanes &= lanes - 1) {
-            const int lane = __ffs(lanes) - 1;
-            const pf_key first = __shfl_sync(all_lanes, own_key, lane);
-            pf_key key = first;
-            finding found;
-            while ((found = try_to_decide(args, key)).state == standing::waiting &&
-                   looks >= patience)
-                key = found.obstacle;
-            if (key != first || found.state == standing::waiting)
-                continue;
-            waiting_lanes &= ~(1U << lane);
-            accepted_lanes |= unsigned{found.state == standing::accepted} << lane;
-        }
+    bool is_accepted = false;
+    unsigned lanes = __ballot_sync(all_lanes, own_key != 0);
+    if (lanes)
+        lanes = watch_rivals(args, own_key, lanes, is_accepted);
+    for (; lanes; lanes &= lanes - 1) {
+        const int lane = __ffs(lanes) - 1;
+        const bool verdict = decide_alone(args, __shfl_sync(all_lanes, own_key, lane));
+        is_accepted = lane == lane_index() ? verdict : is_accepted;
     }
-    return accepted_lanes >> lane_index() & 1;
+    return is_accepted;
 }
 
-// Listing
-// ------------------------------------------------------------------------------------------
+// Listing -----------------------------------------------------------------------------------------
 
 constexpr int keys_per_thread = 8;
 constexpr int keys_per_chunk = keys_per_thread * PF_RANK_THREADS;
@@ -155,9 +233,9 @@ extern "C" __global__ void __launch_bounds__(PF_SPACE_THREADS, 4) pf_space(pf_sp
             *pf_cell_at(args.cells, own.column, own.row) = 0;
             key = 0;
         }
-        const bool is_kept = args.min_distance > 0
-                                 ? decide_all(args, key)
-                                 : key && *pf_cell_at(args.cells, own.column, own.row);
+        if (args.has_vetoes && key && *cell_of(args.cells, own) == 0)
+            key = 0;
+        const bool is_kept = args.min_distance > 0 ? decide(args, key) : key != 0;
         if (is_kept && args.kept.keys.data)
             keys_of(args.kept)[atomicAdd(pf_counter(args.kept.key_count), 1)] = key;
         else if (is_kept)

@@ -3,11 +3,14 @@
 PF_CUDA_MODULE(flow);
 
 /* A CUDA kernel keeps the patch in registers, so there is one for each of a few largest sizes. */
-static const pf_kernel *kernel_for(int window)
+static const pf_kernel *kernel_for(const pf_builder *builder, int window)
 {
+    static const pf_kernel vector = {.cpu = PF_IF_SIMD(pf_flow_simd)};
     static const pf_kernel small = {pf_flow_c, &flow_module, "pf_flow_15"};
     static const pf_kernel usual = {pf_flow_c, &flow_module, "pf_flow_21"};
     static const pf_kernel large = {pf_flow_c, &flow_module, "pf_flow_31"};
+    if (pf_lowers_to_vectors(builder))
+        return &vector;
     if (window <= 15)
         return &small;
     return window <= 21 ? &usual : &large;
@@ -28,8 +31,8 @@ int pf_useful_levels(pf_type image, int levels, int window)
     return levels;
 }
 
-pf_flow_args *pf_lower_flow(pf_builder *builder, const char *stage, const pf_flow_settings *settings,
-                   pf_flow_buffers buffers)
+pf_flow_args *pf_lower_flow(pf_builder *builder, const char *stage,
+                            const pf_flow_settings *settings, pf_flow_buffers buffers)
 {
     const pf_type pyramid = pf_buffer_type(builder, buffers.from);
     const int capacity = pf_buffer_type(builder, buffers.points).capacity;
@@ -40,7 +43,7 @@ pf_flow_args *pf_lower_flow(pf_builder *builder, const char *stage, const pf_flo
         .threads = PF_LK_THREADS,
     };
     pf_flow_args *args =
-        pf_add_step(builder, stage, kernel_for(settings->window), shape, sizeof *args);
+        pf_add_step(builder, stage, kernel_for(builder, settings->window), shape, sizeof *args);
     pf_step_reads(builder, &args->from, buffers.from);
     pf_step_reads(builder, &args->to, buffers.to);
     pf_step_reads(builder, &args->points, buffers.points);

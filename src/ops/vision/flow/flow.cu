@@ -1,61 +1,128 @@
-// A warp follows one point, with a column of the window in each lane. The patch stays in
-// registers, sums are warp reductions, and there is no shared memory and no barrier.
+// A warp follows one point, with a row of the window in each lane. The patch stays in registers,
+// sums are warp reductions, and there is no shared memory and no barrier. The kernel lasts as long
+// as its slowest point, so what counts is the latency of one cell's sums.
 #include "ops/vision/flow/flow_math.h"
 #include "ops/vision/warp.cuh"
 
 namespace
 {
 
-// Pixels down a column, with the image's edges repeated.
-template <int Count>
-__device__ __forceinline__ void load_column(pf_view image, int x, int top, int (&pixels)[Count])
+// A mask of a word's lowest bytes: none for a count below zero, and all for one above four.
+__device__ __forceinline__ uint32_t low_bytes(int count)
 {
-    const uint8_t *column = image.data + pf_clamp(x, 0, image.width - 1);
-#pragma unroll
-    for (int i = 0; i < Count; i++)
-        pixels[i] = column[size_t{unsigned(pf_clamp(top + i, 0, image.height - 1))} * image.stride];
+    return __funnelshift_lc(UINT32_MAX, 0, 8 * max(count, 0));
 }
 
-// Side is the largest window; rows and lanes beyond the real one have gradients of zero.
+// Count pixels of a pyramid's row, four to a word, with the level's edges repeated.
+template <int Count> struct pixel_run {
+    static constexpr int word_count = (Count + 3) / 4;
+    uint32_t words[word_count + 1] = {};
+
+    pixel_run() = default;
+
+    __device__ __forceinline__ pixel_run(pf_view image, int left, int y)
+    {
+        // Rows are aligned and padded, so they can be read eight bytes at a time.
+        constexpr int loads = (Count + 7 + 7) / 8;
+        const uint8_t *row = pf_view_row(image, pf_clamp(y, 0, image.height - 1));
+        const auto *eights = reinterpret_cast<const uint2 *>(row);
+        __builtin_assume(__isGlobal(eights));
+        const int first = left >> 3;
+        uint2 loaded[loads];
+        if (first >= 0 && 8 * (first + loads) <= image.width) {
+#pragma unroll
+            for (int i = 0; i < loads; i++)
+                loaded[i] = (eights + first)[i];
+            align(loaded, left);
+            return;
+        }
+#pragma unroll
+        for (int i = 0; i < loads; i++)
+            loaded[i] = eights[pf_clamp(first + i, 0, (image.width - 1) >> 3)];
+        align(loaded, left);
+        repeat_edges(row[0], row[image.width - 1], left, image.width);
+    }
+
+    // The four pixels from `first` on.
+    __device__ __forceinline__ uint32_t four_from(int first) const
+    {
+        return __funnelshift_r(words[first / 4], words[first / 4 + 1], 8 * (first % 4));
+    }
+
+    // The same pixels of the row below.
+    __device__ __forceinline__ pixel_run of_next_lane() const
+    {
+        pixel_run next;
+#pragma unroll
+        for (int i = 0; i < word_count; i++)
+            next.words[i] = from_right_lane(words[i]);
+        return next;
+    }
+
+  private:
+    template <int Loads> __device__ __forceinline__ void align(const uint2 (&loaded)[Loads], int left)
+    {
+        const auto word = [&](int i) {
+            return i >= 2 * Loads ? 0 : i % 2 ? loaded[i / 2].y : loaded[i / 2].x;
+        };
+        const auto skipping = [&](int i) { return left & 4 ? word(i + 1) : word(i); };
+#pragma unroll
+        for (int i = 0; i < word_count; i++)
+            words[i] = __funnelshift_r(skipping(i), skipping(i + 1), 8 * left);
+    }
+
+    __device__ __forceinline__ void repeat_edges(uint32_t first, uint32_t last, int left, int width)
+    {
+#pragma unroll
+        for (int i = 0; i < word_count; i++) {
+            const uint32_t before = low_bytes(-(left + 4 * i));
+            const uint32_t after = ~low_bytes(width - (left + 4 * i));
+            words[i] = (words[i] & ~after) | (last * 0x01010101 & after);
+            words[i] = (words[i] & ~before) | (first * 0x01010101 & before);
+        }
+    }
+};
+
+// Side is the largest window; columns and lanes beyond the real one have gradients of zero.
 template <int Side> class patch
 {
   public:
     __device__ __forceinline__ pf_lk_moments take(pf_view image, const pf_lk_search &search)
     {
         const int window = search.settings.window;
-        const int x = (search.patch_x >> PF_LK_PATCH_BITS) + lane_index();
-        const int top = search.patch_y >> PF_LK_PATCH_BITS;
-        int before[Side + 2];
+        const int left = search.patch_x >> PF_LK_PATCH_BITS;
+        const int y = (search.patch_y >> PF_LK_PATCH_BITS) + min(lane_index(), Side + 2);
+        int above[Side + 2];
         int own[Side + 2];
-        int after[Side + 2];
-        blend_columns(image, search, x - 1, top - 1, before, own, after);
+        int below[Side + 2];
+        blend_rows(image, search, left - 1, y - 1, above, own, below);
 
-        // A bit for each row of this lane's column that is in both the window and the image.
-        const int first_row = pf_clamp(-top, 0, window);
-        const int end_row = pf_clamp(image.height - top, 0, window);
-        const bool has_column = lane_index() < window && unsigned(x) < unsigned(image.width);
-        const uint32_t counted = has_column ? (1U << end_row) - (1U << first_row) : 0;
+        // A bit for each column of this lane's row that is in both the window and the image.
+        const int first_column = pf_clamp(-left, 0, window);
+        const int end_column = pf_clamp(image.width - left, 0, window);
+        const bool has_row = lane_index() < window && unsigned(y) < unsigned(image.height);
+        const uint32_t counted = has_row ? (1U << end_column) - (1U << first_column) : 0;
 
-        const auto change = [&](int i) { return after[i] - before[i]; };
-        const auto smoothed = [&](int i) { return pf_lk_smooth(before[i], own[i], after[i]); };
+        const auto change = [&](int i) { return below[i] - above[i]; };
+        const auto smoothed = [&](int i) { return pf_lk_smooth(above[i], own[i], below[i]); };
         int xx = 0;
         int xy = 0;
         int yy = 0;
         int level_x = 0;
         int level_y = 0;
 #pragma unroll
-        for (int row = 0; row < Side; row++) {
-            int gx = pf_lk_gradient(pf_lk_smooth(change(row), change(row + 1), change(row + 2)));
-            int gy = pf_lk_gradient(smoothed(row + 2) - smoothed(row));
-            if (!(counted >> row & 1))
+        for (int x = 0; x < Side; x++) {
+            int gx = pf_lk_gradient(smoothed(x + 2) - smoothed(x));
+            int gy = pf_lk_gradient(pf_lk_smooth(change(x), change(x + 1), change(x + 2)));
+            if (!(counted >> x & 1))
                 gx = gy = 0;
             xx += gx * gx;
             xy += gx * gy;
             yy += gy * gy;
-            level_x += own[row + 1] * gx;
-            level_y += own[row + 1] * gy;
-            put_half(gradient_x[row / 2], row % 2, gx);
-            put_half(gradient_y[row / 2], row % 2, gy);
+            level_x += own[x + 1] * gx;
+            level_y += own[x + 1] * gy;
+            put_half(gradient_x[x / 2], x % 2, gx);
+            put_half(gradient_y[x / 2], x % 2, gy);
         }
         return {warp_sum_wide(xx), warp_sum_wide(xy), warp_sum_wide(yy), warp_sum_wide(level_x),
                 warp_sum_wide(level_y)};
@@ -63,27 +130,15 @@ template <int Side> class patch
 
     __device__ __forceinline__ pf_lk_sums sum_cell(pf_view image, const pf_lk_search &search) const
     {
-        int pixels[Side + 1];
-        load_column(image, search.cell_x + lane_index(), search.cell_y, pixels);
-
-        // Four rows to a word, of this lane's column and of the next.
-        constexpr int words = Side / 4 + 1;
-        uint32_t columns[2][words + 1] = {};
-#pragma unroll
-        for (int row = 0; row <= Side; row++)
-            columns[0][row / 4] += pixels[row] << 8 * (row % 4);
-#pragma unroll
-        for (int word = 0; word < words; word++)
-            columns[1][word] = from_right_lane(columns[0][word]);
-
+        const pixel_run<Side + 1> upper(image, search.cell_x,
+                                        search.cell_y + min(lane_index(), Side));
+        const pixel_run<Side + 1> lower = upper.of_next_lane();
         pf_lk_sums sums = {};
 #pragma unroll
         for (int corner = 0; corner < 4; corner++) {
-            const uint32_t *column = columns[corner % 2];
 #pragma unroll
             for (int pair = 0; pair < pairs; pair++) {
-                const uint32_t four =
-                    __funnelshift_r(column[pair / 2], column[pair / 2 + 1], 8 * (corner / 2));
+                const uint32_t four = (corner / 2 ? lower : upper).four_from(pair / 2 * 4 + corner % 2);
                 sums.x[corner] = add_products(gradient_x[pair], four, pair % 2, sums.x[corner]);
                 sums.y[corner] = add_products(gradient_y[pair], four, pair % 2, sums.y[corner]);
             }
@@ -95,7 +150,7 @@ template <int Side> class patch
 
   private:
     static constexpr int pairs = (Side + 1) / 2;
-    uint32_t gradient_x[pairs]; // two rows to a word
+    uint32_t gradient_x[pairs]; // two columns to a word
     uint32_t gradient_y[pairs];
 
     static __device__ __forceinline__ void put_half(uint32_t &word, bool is_high, int value)
@@ -104,8 +159,8 @@ template <int Side> class patch
     }
 
     // Two signed halves times the low or high two of four unsigned bytes.
-    static __device__ __forceinline__ int add_products(uint32_t halves, uint32_t bytes,
-                                                       bool is_high, int sum)
+    static __device__ __forceinline__ int add_products(uint32_t halves, uint32_t bytes, bool is_high,
+                                                       int sum)
     {
         if (is_high)
             asm("dp2a.hi.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(halves), "r"(bytes));
@@ -114,32 +169,35 @@ template <int Side> class patch
         return sum;
     }
 
-    static __device__ __forceinline__ void blend_column(pf_view image, const pf_lk_search &search,
-                                                        int x, int top, int (&levels)[Side + 2])
+    // pf_lk_blend and pf_lk_patch_level in one, with a pair of weights for each of the two rows.
+    static __device__ __forceinline__ void blend_row(pf_view image, const pf_lk_search &search,
+                                                     int left, int y, int (&levels)[Side + 2])
     {
-        int blended[Side + 3];
-        load_column(image, x, top, blended);
+        constexpr int shift = 2 * PF_LK_PATCH_BITS - PF_LK_LEVEL_BITS;
+        const int across = search.patch_x & (PF_LK_PATCH_ONE - 1);
+        const int down = search.patch_y & (PF_LK_PATCH_ONE - 1);
+        const uint32_t weights = across << 16 | (PF_LK_PATCH_ONE - across);
+        const pixel_run<Side + 3> upper(image, left, y);
+        const pixel_run<Side + 3> lower = upper.of_next_lane();
 #pragma unroll
-        for (int &pixel : blended)
-            pixel =
-                pf_lk_blend(pixel, from_right_lane(pixel), search.patch_x & (PF_LK_PATCH_ONE - 1));
-#pragma unroll
-        for (int i = 0; i < Side + 2; i++)
-            levels[i] = pf_lk_patch_level(blended[i], blended[i + 1],
-                                          search.patch_y & (PF_LK_PATCH_ONE - 1));
+        for (int x = 0; x < Side + 2; x++) {
+            int sum = 1 << (shift - 1);
+            sum = add_products(weights * (PF_LK_PATCH_ONE - down), upper.four_from(x & ~2), x & 2, sum);
+            sum = add_products(weights * down, lower.four_from(x & ~2), x & 2, sum);
+            levels[x] = sum >> shift;
+        }
     }
 
-    // The patch's levels in the three columns from x on. The widest window leaves no lanes to spare
+    // The patch's levels in the three rows from y on. The widest window leaves no lanes to spare
     // for its margin, and works out all three in each.
-    static __device__ __forceinline__ void blend_columns(pf_view image, const pf_lk_search &search,
-                                                         int x, int top, int (&first)[Side + 2],
-                                                         int (&second)[Side + 2],
-                                                         int (&third)[Side + 2])
+    static __device__ __forceinline__ void blend_rows(pf_view image, const pf_lk_search &search,
+                                                      int left, int y, int (&first)[Side + 2],
+                                                      int (&second)[Side + 2], int (&third)[Side + 2])
     {
-        blend_column(image, search, x, top, first);
+        blend_row(image, search, left, y, first);
         if constexpr (Side + 3 > warp_size) {
-            blend_column(image, search, x + 1, top, second);
-            blend_column(image, search, x + 2, top, third);
+            blend_row(image, search, left, y + 1, second);
+            blend_row(image, search, left, y + 2, third);
         } else {
 #pragma unroll
             for (int i = 0; i < Side + 2; i++) {
@@ -155,8 +213,10 @@ __device__ __forceinline__ void run_search(pf_lk_search &search, pf_view from, p
 {
     patch<Side> patch;
     while (pf_lk_next_level(&search)) {
-        const pf_lk_moments moments = patch.take(pf_level_of(from, search.level), search);
         const pf_view level = pf_level_of(to, search.level);
+        const pf_view first = {from.data + (level.data - to.data), level.stride, level.width,
+                               level.height};
+        const pf_lk_moments moments = patch.take(first, search);
         bool more = pf_lk_begin(&search, &moments);
         while (more) {
             const pf_lk_sums sums = patch.sum_cell(level, search);
@@ -185,12 +245,12 @@ template <int Side> __device__ __forceinline__ void follow_points(const pf_flow_
 
 } // namespace
 
-extern "C" __global__ void __launch_bounds__(PF_LK_THREADS) pf_flow_15(pf_flow_args args)
+extern "C" __global__ void __launch_bounds__(PF_LK_THREADS, 8) pf_flow_15(pf_flow_args args)
 {
     follow_points<15>(args);
 }
 
-extern "C" __global__ void __launch_bounds__(PF_LK_THREADS) pf_flow_21(pf_flow_args args)
+extern "C" __global__ void __launch_bounds__(PF_LK_THREADS, 8) pf_flow_21(pf_flow_args args)
 {
     follow_points<21>(args);
 }

@@ -65,6 +65,7 @@ template <int Level> __device__ __forceinline__ void mirror_edges(tile<Level> &o
 
     // Each of the four columns and four rows outside gets a line of threads.
     auto *bytes = reinterpret_cast<uint8_t *>(own.pixels);
+#pragma unroll 1
     for (int i = threadIdx.x; i < 4 * (rows + width); i += PF_PYRAMID_THREADS) {
         const int line = i % 4;
         const bool is_column = i / 4 < rows;
@@ -88,6 +89,7 @@ __device__ __forceinline__ void halve(const tile<Level - 1> &source, tile<Level>
                                       pf_view level)
 {
     using shape = tile<Level>;
+#pragma unroll 1
     for (int i = threadIdx.x; i < shape::rows * shape::words; i += PF_PYRAMID_THREADS) {
         const int word = i % shape::words;
         const int row = i / shape::words;
@@ -106,7 +108,7 @@ __device__ __forceinline__ void halve(const tile<Level - 1> &source, tile<Level>
 __device__ __forceinline__ void store_inner(const tile<0> &own, pf_view level)
 {
     using shape = tile<0>;
-#pragma unroll
+#pragma unroll 1
     for (int i = threadIdx.x; i < shape::inner_rows * shape::inner_words; i += PF_PYRAMID_THREADS) {
         const int word = shape::margin_words + i % shape::inner_words;
         const int row = shape::margin_rows + i / shape::inner_words;
@@ -132,10 +134,12 @@ extern "C" __global__ void __launch_bounds__(PF_PYRAMID_THREADS)
     const pf_view base = pf_level_of(args.target, args.target_level);
     if (args.copies_source)
         store_inner(full, base);
+    const pf_view second = pf_next_level(base);
+    const pf_view third = pf_next_level(second);
     if (args.halvings >= 1)
-        halve(full, half, pf_level_of(base, 1));
+        halve(full, half, second);
     if (args.halvings >= 2)
-        halve(half, quarter, pf_level_of(base, 2));
+        halve(half, quarter, third);
     if (args.halvings >= 3)
-        halve(quarter, eighth, pf_level_of(base, 3));
+        halve(quarter, eighth, pf_next_level(third));
 }

@@ -7,7 +7,7 @@ enum {
     PF_PYRAMID_MAX_HALVINGS = 3, /* in one step; more would drown a tile in its margins */
     PF_PYRAMID_TILE_WIDTH = 64,
     PF_PYRAMID_TILE_HEIGHT = 64,
-    PF_PYRAMID_THREADS = 512,
+    PF_PYRAMID_THREADS = 576, /* one for each word of the first halving */
 };
 
 /* Reads one level of `source`, and writes the `halvings` levels after `target_level`. A plain
@@ -34,6 +34,9 @@ PF_INLINE pf_view pf_next_level(pf_view level)
 
 PF_INLINE pf_view pf_level_of(pf_view pyramid, int level)
 {
+#ifdef __CUDA_ARCH__
+#pragma unroll 1
+#endif
     for (int i = 0; i < level; i++)
         pyramid = pf_next_level(pyramid);
     return pyramid;

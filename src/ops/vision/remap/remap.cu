@@ -4,80 +4,131 @@
 namespace
 {
 
-constexpr int pixels_per_thread = PF_REMAP_TILE_WIDTH / warp_size;
-static_assert(pixels_per_thread == PF_MESH_SPACING, "a thread makes one word, half a mesh run");
+constexpr int pixels_per_word = PF_REMAP_TILE_WIDTH / warp_size;
+constexpr int rows_per_thread = PF_REMAP_TILE_HEIGHT / (PF_REMAP_THREADS / warp_size);
+static_assert(pixels_per_word == PF_MESH_SPACING, "a thread's word is half a mesh run");
 
-__device__ __forceinline__ void load_positions(const pf_remap_args &args, int x, int y,
-                                               pf_point (&positions)[pixels_per_thread])
+// Adding 2^23 to a float below it rounds it to a whole number, which is then its low bits.
+constexpr int rounding_limit = 1 << 23;
+
+// Equal to pf_remap_fixed from 0 up to the limit. Anything else, NaN too, comes out above it.
+__device__ __forceinline__ uint32_t to_fixed(float coordinate)
 {
-    if (args.map_is_mesh) {
-        const auto *pairs = reinterpret_cast<const float2 *>(pf_mesh_nodes(args.map, x, y));
+    return pf_float_bits(fmaf(coordinate, PF_REMAP_ONE, rounding_limit)) -
+           pf_float_bits(rounding_limit);
+}
+
+// Where a word's pixels are in the source.
+struct word_positions {
+    uint32_t x[pixels_per_word];
+    uint32_t y[pixels_per_word];
+};
+
+template <bool IsMesh>
+__device__ __forceinline__ word_positions load_positions(pf_view map, int x, int y)
+{
+    pf_point nodes[3];
+    if (IsMesh) {
+        const auto *pairs = reinterpret_cast<const float2 *>(pf_mesh_nodes(map, x, y));
         const float4 first_two = *reinterpret_cast<const float4 *>(pairs);
-        const float2 last = pairs[2];
-        const pf_point nodes[] = {
-            {first_two.x, first_two.y}, {first_two.z, first_two.w}, {last.x, last.y}};
+        nodes[0] = {first_two.x, first_two.y};
+        nodes[1] = {first_two.z, first_two.w};
+        nodes[2] = {pairs[2].x, pairs[2].y};
+    }
+    word_positions fixed;
 #pragma unroll
-        for (int i = 0; i < pixels_per_thread; i++)
-            positions[i] = pf_mesh_position(nodes, x % PF_MESH_RUN + i);
-    } else {
-        const auto *row = reinterpret_cast<const pf_point *>(pf_view_row(args.map, y));
+    for (int i = 0; i < pixels_per_word; i++) {
+        const auto *dense = reinterpret_cast<const pf_point *>(pf_view_row(map, y));
+        const pf_point position = IsMesh ? pf_mesh_position(nodes, (x & PF_MESH_SPACING) + i)
+                                         : dense[min(x + i, map.width - 1)];
+        fixed.x[i] = to_fixed(position.x);
+        fixed.y[i] = to_fixed(position.y);
+    }
+    return fixed;
+}
+
+__device__ __forceinline__ bool is_interior(pf_view source, const word_positions &fixed)
+{
+    const auto below = [](const uint32_t(&four)[pixels_per_word], int size) {
+        return max(max(four[0], four[1]), max(four[2], four[3])) <
+               unsigned(min((size - 1) * PF_REMAP_ONE, rounding_limit));
+    };
+    return below(fixed.x, source.width) & below(fixed.y, source.height);
+}
+
+// For positions that are interior, in a source whose offsets fit in 32 bits.
+__device__ __forceinline__ uint32_t sample_word(pf_view source, const word_positions &fixed)
+{
+    uint32_t pixels = 0;
 #pragma unroll
-        for (int i = 0; i < pixels_per_thread; i++)
-            positions[i] = row[min(x + i, args.target.width - 1)];
+    for (int i = 0; i < pixels_per_word; i++) {
+        const uint32_t offset =
+            (fixed.y[i] >> PF_REMAP_BITS) * source.stride + (fixed.x[i] >> PF_REMAP_BITS);
+        const uint8_t *top = source.data + offset;
+        const uint8_t *bottom = source.data + (offset + source.stride);
+        pixels += pf_remap_blend(top[0], top[1], bottom[0], bottom[1], fixed.x[i], fixed.y[i])
+                  << 8 * i;
+    }
+    return pixels;
+}
+
+// A thread makes a word in each of two rows. One test covers both, so that all their loads are in
+// flight at once; the few threads near an edge go pixel by pixel.
+template <bool IsMesh> __device__ __forceinline__ void remap_gray(const pf_remap_args &args)
+{
+    const pf_step_scope scope(args.step);
+    const pf_view target = args.target;
+    const int x = blockIdx.x * PF_REMAP_TILE_WIDTH + lane_index() * pixels_per_word;
+    const int y = blockIdx.y * PF_REMAP_TILE_HEIGHT + threadIdx.x / warp_size * rows_per_thread;
+    __builtin_assume(x >= 0);
+    if (x >= target.width || y >= target.height)
+        return;
+
+    word_positions fixed[rows_per_thread];
+    bool is_plain = size_t{args.source.stride} * unsigned(args.source.height) <= UINT32_MAX;
+#pragma unroll
+    for (int i = 0; i < rows_per_thread; i++) {
+        fixed[i] = load_positions<IsMesh>(args.map, x, min(y + i, target.height - 1));
+        is_plain &= is_interior(args.source, fixed[i]);
+    }
+
+    if (is_plain) {
+        uint32_t words[rows_per_thread];
+#pragma unroll
+        for (int i = 0; i < rows_per_thread; i++)
+            words[i] = sample_word(args.source, fixed[i]);
+#pragma unroll
+        for (int i = 0; i < rows_per_thread; i++)
+            store_four(target, x, y + i, words[i]);
+        return;
+    }
+#pragma unroll 1
+    for (int i = 0; i < rows_per_thread * pixels_per_word; i++) {
+        const int column = x + i % pixels_per_word;
+        const int row = y + i / pixels_per_word;
+        if (column < target.width && row < target.height)
+            pf_remap_pixel(&args, column, row);
     }
 }
 
 } // namespace
 
-extern "C" __global__ void __launch_bounds__(PF_REMAP_THREADS) pf_remap_gray(pf_remap_args args)
+extern "C" __global__ void __launch_bounds__(PF_REMAP_THREADS) pf_remap_mesh(pf_remap_args args)
 {
-    const pf_step_scope scope(args.step);
-    const int x = blockIdx.x * PF_REMAP_TILE_WIDTH + lane_index() * pixels_per_thread;
-    const int y = blockIdx.y * PF_REMAP_TILE_HEIGHT + threadIdx.x / warp_size;
-    if (x >= args.target.width || y >= args.target.height)
-        return;
+    remap_gray<true>(args);
+}
 
-    pf_point positions[pixels_per_thread];
-    load_positions(args, x, y, positions);
-
-    const pf_view source = args.source;
-    int fixed_x[pixels_per_thread];
-    int fixed_y[pixels_per_thread];
-    bool is_interior = true;
-#pragma unroll
-    for (int i = 0; i < pixels_per_thread; i++) {
-        fixed_x[i] = pf_remap_fixed(positions[i].x, source.width);
-        fixed_y[i] = pf_remap_fixed(positions[i].y, source.height);
-        is_interior &= unsigned(fixed_x[i]) < unsigned(source.width - 1) * PF_REMAP_ONE;
-        is_interior &= unsigned(fixed_y[i]) < unsigned(source.height - 1) * PF_REMAP_ONE;
-    }
-
-    // One test for all four pixels leaves their sixteen loads free to overlap.
-    uint32_t pixels = 0;
-    if (is_interior) {
-#pragma unroll
-        for (int i = 0; i < pixels_per_thread; i++) {
-            const uint8_t *top = source.data +
-                                 size_t{unsigned(fixed_y[i]) >> PF_REMAP_BITS} * source.stride +
-                                 (unsigned(fixed_x[i]) >> PF_REMAP_BITS);
-            const uint8_t *bottom = top + source.stride;
-            pixels |= pf_remap_blend(top[0], top[1], bottom[0], bottom[1], fixed_x[i], fixed_y[i])
-                      << 8 * i;
-        }
-    } else {
-#pragma unroll
-        for (int i = 0; i < pixels_per_thread; i++)
-            pixels |= uint32_t{pf_remap_sample(&args, fixed_x[i], fixed_y[i], 0)} << 8 * i;
-    }
-    store_four(args.target, x, y, pixels);
+extern "C" __global__ void __launch_bounds__(PF_REMAP_THREADS) pf_remap_dense(pf_remap_args args)
+{
+    remap_gray<false>(args);
 }
 
 extern "C" __global__ void __launch_bounds__(PF_REMAP_THREADS) pf_remap_colour(pf_remap_args args)
 {
     const pf_step_scope scope(args.step);
-    const int y = blockIdx.y * PF_REMAP_TILE_HEIGHT + threadIdx.x / warp_size;
-    for (int i = 0; i < pixels_per_thread; i++) {
-        const int x = blockIdx.x * PF_REMAP_TILE_WIDTH + i * warp_size + lane_index();
+    for (int i = threadIdx.x; i < PF_REMAP_TILE_WIDTH * PF_REMAP_TILE_HEIGHT; i += PF_REMAP_THREADS) {
+        const int x = blockIdx.x * PF_REMAP_TILE_WIDTH + i % PF_REMAP_TILE_WIDTH;
+        const int y = blockIdx.y * PF_REMAP_TILE_HEIGHT + i / PF_REMAP_TILE_WIDTH;
         if (x < args.target.width && y < args.target.height)
             pf_remap_pixel(&args, x, y);
     }
