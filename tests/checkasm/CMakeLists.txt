@@ -1,4 +1,4 @@
-add_library(checkasm-workloads STATIC workload.c ../vision/clip.c)
+add_library(checkasm-workloads STATIC workload.c)
 target_link_libraries(checkasm-workloads PUBLIC vision-test-support)
 
 perframe_add_test(checkasm
@@ -22,3 +22,8 @@ target_link_libraries(test-checkasm PRIVATE checkasm-workloads)
 
 perframe_add_test(memory-growth test_memory.c DEVICES cpu cuda)
 target_link_libraries(test-memory-growth PRIVATE checkasm-workloads)
+
+# For scripts/compare-hashes.
+list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
+file(GENERATE OUTPUT print-hashes.sh
+    CONTENT "exec ${emulator} '$<TARGET_FILE:test-checkasm>' --hashes \"$@\"\n")

@@ -1,13 +1,13 @@
 find_package(Threads REQUIRED)
 
 add_library(vision-test-support STATIC
-    parity.c
+    clip.c
     run.c
     scene.c
     tracker.c)
 target_link_libraries(vision-test-support PUBLIC perframe-test-support Threads::Threads)
 
-foreach(subject remap pyramid detect flow track stereo parity real_data)
+foreach(subject remap pyramid detect flow track stereo real_data)
     string(REPLACE _ - name vision-${subject})
     perframe_add_test(${name} test_${subject}.c DEVICES cpu cuda)
     target_link_libraries(test-${name} PRIVATE vision-test-support)

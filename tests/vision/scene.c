@@ -42,11 +42,11 @@ pf_rig skewed_rig(int width, int height, pf_lens lens)
     rig.translation[1] = 0.004;
     rig.translation[2] = -0.003;
 
-    /* A pitch, then a roll. */
-    const double cp = cos(0.015);
-    const double sp = sin(0.015);
-    const double cr = cos(0.01);
-    const double sr = sin(0.01);
+    /* A pitch of 0.015, then a roll of 0.01. libm's cos and sin may differ between processors. */
+    const double sp = 0.015;
+    const double cp = sqrt(1 - sp * sp);
+    const double sr = 0.01;
+    const double cr = sqrt(1 - sr * sr);
     const double rotation[3][3] = {{cr, -sr * cp, sr * sp}, {sr, cr * cp, -cr * sp}, {0, sp, cp}};
     memcpy(rig.rotation, rotation, sizeof rotation);
     return rig;

@@ -1,7 +1,7 @@
 /* Accuracy on real images. The figures to meet are OpenCV 4.13's, from goodFeaturesToTrack (1000
  * corners, quality 0.01, distance 10) and calcOpticalFlowPyrLK (21x21, 4 levels) with a
  * forward-backward check of 0.5 px, without the points that end outside the image. */
-#include "parity.h"
+#include "clip.h"
 #include "tracker.h"
 
 #include <math.h>
@@ -11,8 +11,7 @@
 #include <string.h>
 
 enum {
-    MAX_FEATURES = 1000,
-    MAX_FRAMES = 12
+    MAX_FEATURES = 1000
 };
 
 /* How much worse than OpenCV a figure may be. */
@@ -144,45 +143,9 @@ TEST(stereo_on_cones_is_as_good_as_opencv)
 
 /* EuRoC ---------------------------------------------------------------------------------------- */
 
-typedef struct euroc_clip {
-    pf_rig rig;
-    int frame_count;
-    pf_image pairs[2 * MAX_FRAMES]; /* left, right, left...; a missing camera's are all zero */
-} euroc_clip;
-
-static euroc_clip read_clip(const char *relative)
-{
-    const test_path path = test_data(relative);
-    pf_error error;
-    pf_sequence *sequence = pf_sequence_open(&(const char *){path.text}, 1, NULL, &error);
-    if (!sequence)
-        test_fail("%s", error.message);
-    const pf_sequence_info *info = pf_sequence_info_of(sequence);
-    assert_in_range(info->frame_count, 1, MAX_FRAMES);
-
-    euroc_clip result = {.rig = info->calibration->rig, .frame_count = (int)info->frame_count};
-    for (int frame = 0; frame < result.frame_count; frame++) {
-        const pf_moment *moment;
-        assert_ok(pf_sequence_next(sequence, &moment, &error), error);
-        for (int camera = 0; camera < info->camera_count; camera++) {
-            pf_image *image = &result.pairs[2 * frame + camera];
-            *image = image_new(info->shapes[camera].width, info->shapes[camera].height, PF_GRAY8);
-            assert_ok(pf_sequence_read(sequence, camera, image, &error), error);
-        }
-    }
-    pf_sequence_close(sequence);
-    return result;
-}
-
-static void free_clip(euroc_clip *clip)
-{
-    for (size_t i = 0; i < COUNT_OF(clip->pairs); i++)
-        image_free(&clip->pairs[i]);
-}
-
 static void assert_carries_tracks(const char *relative, int opencv_started, int opencv_carried)
 {
-    euroc_clip clip = read_clip(relative);
+    stereo_clip clip = read_clip(relative);
     const pf_camera *camera = &clip.rig.left;
     const pf_track_options options = opencv_options();
     test_tracker tracker = tracker_open_mono(camera->width, camera->height, &options);
@@ -208,7 +171,7 @@ TEST(as_many_tracks_as_opencv_last_through_mh_05)
 }
 
 /* With a loose epipolar check, which would otherwise flatter the figure. */
-static double median_row_error(const char *name, const euroc_clip *clip, size_t least_matches)
+static double median_row_error(const char *name, const stereo_clip *clip, size_t least_matches)
 {
     pf_track_options options;
     pf_track_defaults(&options, sizeof options);
@@ -217,7 +180,7 @@ static double median_row_error(const char *name, const euroc_clip *clip, size_t 
     pf_graph *graph = pf_graph_create();
     test_tracker tracker = tracker_open(graph, track_rectified(graph, &clip->rig, &options));
 
-    double errors[MAX_FRAMES * MAX_FEATURES];
+    double errors[MAX_CLIP_FRAMES * MAX_FEATURES];
     size_t count = 0;
     for (int frame = 0; frame < clip->frame_count; frame++) {
         tracker_run(&tracker, &clip->pairs[2 * frame], &clip->pairs[2 * frame + 1]);
@@ -237,7 +200,7 @@ static double median_row_error(const char *name, const euroc_clip *clip, size_t 
 
 TEST(rectified_matches_in_mh_01_share_a_row)
 {
-    euroc_clip clip = read_clip("vision/euroc_MH_01_easy");
+    stereo_clip clip = read_clip("vision/euroc_MH_01_easy");
     assert_true(median_row_error("MH_01", &clip, 300) <= 0.25);
     free_clip(&clip);
 }
@@ -251,19 +214,10 @@ TEST(rectified_matches_in_a_fisheye_pair_share_a_row)
     pf_calibration calibration;
     assert_ok(pf_calibration_read(paths, 2, NULL, &calibration, &error), error);
 
-    euroc_clip clip = {.rig = calibration.rig, .frame_count = 1};
+    stereo_clip clip = {.rig = calibration.rig, .frame_count = 1};
     clip.pairs[0] = read_gray("vision/fisheye/mynteye/left_fisheye_img_0.png");
     clip.pairs[1] = read_gray("vision/fisheye/mynteye/right_fisheye_img_0.png");
     assert_true(median_row_error("MYNT EYE", &clip, 50) <= 1);
-    free_clip(&clip);
-}
-
-TEST(mh_01_gives_the_same_bytes_run_after_run)
-{
-    euroc_clip clip = read_clip("vision/euroc_MH_01_easy");
-    pf_graph *graph = pf_graph_create();
-    output_tracks(graph, track_rectified(graph, &clip.rig, NULL));
-    assert_tracker_repeats(graph, clip.pairs, clip.frame_count);
     free_clip(&clip);
 }
 
@@ -276,7 +230,6 @@ int main(void)
         cmocka_unit_test(as_many_tracks_as_opencv_last_through_mh_05),
         cmocka_unit_test(rectified_matches_in_mh_01_share_a_row),
         cmocka_unit_test(rectified_matches_in_a_fisheye_pair_share_a_row),
-        PARITY_TEST(mh_01_gives_the_same_bytes_run_after_run),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
