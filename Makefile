@@ -7,6 +7,9 @@
 #   make lint       format check, clang-tidy, ruff and mypy
 #   make format     rewrites the sources in the project's format
 #   make sanitize   the tests under AddressSanitizer and UndefinedBehaviorSanitizer
+#   make tsan       the tests of threads under ThreadSanitizer
+#   make test-arm   cross-compiles for aarch64, tests under qemu, and compares the bytes with ours
+#   make peers      times OpenCV and perframe in turn; PEERS_FLAGS=--help lists the choices
 #   make dist       the command, the C tests and their libraries in one relocatable folder
 
 BUILD ?= build
@@ -14,6 +17,7 @@ DIST ?= dist
 CMAKE_FLAGS ?=
 JOBS ?= $(shell nproc)
 TESTS ?= .
+PEERS_FLAGS ?=
 
 CONFIGURE = scripts/configure $(BUILD) $(CMAKE_FLAGS)
 COMPILE = cmake --build $(BUILD) --parallel $(JOBS)
@@ -21,7 +25,7 @@ CTEST = ctest --output-on-failure --parallel $(JOBS) --tests-regex '$(TESTS)'
 
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
-.PHONY: all demo test lint format sanitize dist clean
+.PHONY: all demo test lint format sanitize tsan test-arm peers dist clean
 
 all:
 	@scripts/install-tools build
@@ -57,6 +61,40 @@ sanitize:
 		-DCMAKE_BUILD_TYPE=RelWithDebInfo -DPERFRAME_CUDA_ARCHITECTURES=80 --no-warn-unused-cli
 	@$(COMPILE)
 	@cd $(BUILD) && $(CTEST) --label-exclude cuda
+
+# ThreadSanitizer cannot cope with the widely randomised addresses of recent kernels. Containers may
+# forbid turning that off.
+SETARCH = setarch $(shell uname -m) -R
+FIXED_ADDRESSES = $(shell $(SETARCH) true 2> /dev/null && echo $(SETARCH))
+
+tsan: override BUILD := $(BUILD)/tsan
+tsan: TESTS = ^(pool|checkasm|core-running|vision-track)
+tsan: export PERFRAME_TEST_PERCENT ?= 20
+tsan:
+	@scripts/install-tools build test
+	@$(CONFIGURE) -DPERFRAME_SANITIZE=thread -DCMAKE_BUILD_TYPE=RelWithDebInfo -DPERFRAME_CUDA=OFF
+	@$(COMPILE)
+	@cd $(BUILD) && TSAN_OPTIONS=halt_on_error=1 $(FIXED_ADDRESSES) $(CTEST) --label-exclude cuda
+
+ARM_LIBRARIES = $(abspath $(BUILD))/arm-libraries
+
+# Tests that start other programs are left out, because qemu does not follow them.
+test-arm: TESTS = ^(core-|io-|lens-|pool|rectification|vision-)
+test-arm: export PERFRAME_TEST_PERCENT ?= 50
+test-arm:
+	@scripts/install-tools build test arm
+	@scripts/fetch-arm-libraries $(ARM_LIBRARIES)
+	@$(CONFIGURE)
+	@$(COMPILE) --target test-checkasm
+	@scripts/configure $(BUILD)/arm $(CMAKE_FLAGS) -DCMAKE_TOOLCHAIN_FILE=cmake/aarch64.cmake \
+		-DPERFRAME_ARM_LIBRARIES=$(ARM_LIBRARIES) -DPERFRAME_CUDA=OFF
+	@cmake --build $(BUILD)/arm --parallel $(JOBS)
+	@cd $(BUILD)/arm && $(CTEST) --label-exclude cuda --exclude-regex 'core-.*driver'
+	@scripts/compare-hashes $(BUILD) $(BUILD)/arm
+
+peers: all
+	@scripts/install-tools python
+	@.venv/bin/python3 bench/peers.py --command $(BUILD)/perframe $(PEERS_FLAGS)
 
 dist:
 	@scripts/install-tools build test

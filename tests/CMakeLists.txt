@@ -36,7 +36,8 @@ function(perframe_add_test name)
         if(arg_DEVICES)
             string(APPEND test .${device})
         endif()
-        perframe_register_test(${test} ${device} $<TARGET_FILE:test-${name}>)
+        perframe_register_test(${test} ${device}
+            ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:test-${name}>)
         set_property(GLOBAL APPEND_STRING PROPERTY PERFRAME_TEST_LIST
             "${test} ${device} ${program}\n")
     endforeach()
