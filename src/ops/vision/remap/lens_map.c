@@ -65,16 +65,16 @@ static bool is_mesh_exact(const lens_pair *lenses)
     return true;
 }
 
-pf_buffer pf_lower_lens_map(pf_builder *builder, const pf_camera_pair *cameras, bool *is_mesh)
+pf_lens_map pf_lower_lens_map(pf_builder *builder, const pf_camera_pair *cameras)
 {
     lens_pair lenses = {.cameras = cameras};
     pf_lens_prepare(&cameras->from, &lenses.from);
     pf_lens_prepare(&cameras->to, &lenses.to);
 
-    *is_mesh = is_mesh_exact(&lenses);
-    const int spacing = *is_mesh ? PF_MESH_SPACING : 1;
+    const bool is_mesh = is_mesh_exact(&lenses);
+    const int spacing = is_mesh ? PF_MESH_SPACING : 1;
     const int width =
-        *is_mesh ? 2 * pf_divide_up(cameras->to.width, PF_MESH_RUN) + 1 : cameras->to.width;
+        is_mesh ? 2 * pf_divide_up(cameras->to.width, PF_MESH_RUN) + 1 : cameras->to.width;
 
     pf_view map;
     const pf_buffer buffer =
@@ -84,5 +84,5 @@ pf_buffer pf_lower_lens_map(pf_builder *builder, const pf_camera_pair *cameras, 
         for (int i = 0; i < width; i++)
             row[i] = source_of(&lenses, i * spacing, y);
     }
-    return buffer;
+    return (pf_lens_map){buffer, map, is_mesh};
 }

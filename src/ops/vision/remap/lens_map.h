@@ -12,6 +12,12 @@ typedef struct pf_camera_pair {
 
 /* A table of where `from` sees each of `to`'s pixels: a mesh where that is exact enough, and
  * otherwise every position. */
-pf_buffer pf_lower_lens_map(pf_builder *builder, const pf_camera_pair *cameras, bool *is_mesh);
+typedef struct pf_lens_map {
+    pf_buffer buffer;
+    pf_view host; /* as pf_table gives it */
+    bool is_mesh;
+} pf_lens_map;
+
+pf_lens_map pf_lower_lens_map(pf_builder *builder, const pf_camera_pair *cameras);
 
 #endif

@@ -1,12 +1,15 @@
 /* pf_remap and pf_rectify, which differ only in where the map comes from. */
 #include "ops/vision/remap/lens_map.h"
-#include "ops/vision/remap/remap_math.h"
+#include "ops/vision/remap/runs.h"
 #include "ops/vision/vision.h"
 
 PF_CUDA_MODULE(remap);
 
-static const pf_kernel gray_kernel = {pf_remap_c, &remap_module, "pf_remap_gray"};
+static const pf_kernel mesh_kernel = {pf_remap_c, &remap_module, "pf_remap_mesh"};
+static const pf_kernel dense_kernel = {pf_remap_c, &remap_module, "pf_remap_dense"};
 static const pf_kernel colour_kernel = {pf_remap_c, &remap_module, "pf_remap_colour"};
+static const pf_kernel vector_kernel = {.cpu = PF_IF_SIMD(pf_remap_simd)};
+static void (*const plan_runs)(const pf_run_args *args) = PF_IF_SIMD(pf_plan_runs_simd);
 
 static const pf_option remap_options[] = {
     {PF_FIELD(pf_remap_options, border, PF_OPTION_INT), .max = 255, .live = true,
@@ -20,7 +23,9 @@ static pf_status check_source(pf_type source, pf_error *error)
     return PF_OK;
 }
 
-static void add_remap_step(pf_builder *builder, const pf_node *node, pf_buffer map, bool is_mesh)
+/* For a vector level, the result is the start of a pf_run_args. */
+static pf_remap_args *add_remap_step(pf_builder *builder, const pf_node *node, pf_buffer map,
+                                     bool is_mesh)
 {
     const pf_remap_options *options = node->options;
     const pf_buffer target = pf_buffer_of(builder, node->outputs[0]);
@@ -31,14 +36,19 @@ static void add_remap_step(pf_builder *builder, const pf_node *node, pf_buffer m
         .blocks_y = pf_divide_up(type.height, PF_REMAP_TILE_HEIGHT),
         .threads = PF_REMAP_THREADS,
     };
-    const pf_kernel *kernel = type.format == PF_GRAY8 ? &gray_kernel : &colour_kernel;
-    pf_remap_args *args = pf_add_step(builder, node->op->name, kernel, shape, sizeof *args);
+    const pf_kernel *gray_kernel = is_mesh ? &mesh_kernel : &dense_kernel;
+    const pf_kernel *kernel = type.format == PF_GRAY8 ? gray_kernel : &colour_kernel;
+    pf_remap_args *args =
+        pf_lowers_to_vectors(builder)
+            ? pf_add_step(builder, node->op->name, &vector_kernel, shape, sizeof(pf_run_args))
+            : pf_add_step(builder, node->op->name, kernel, shape, sizeof *args);
     pf_step_reads(builder, &args->source, pf_buffer_of(builder, node->inputs[0]));
     pf_step_reads(builder, &args->map, map);
     pf_step_writes(builder, &args->target, target);
     pf_step_follows(builder, &args->border, &options->border);
     args->channels = (int32_t)pf_format_pixel_size(type.format);
     args->map_is_mesh = is_mesh;
+    return args;
 }
 
 /* Remap ---------------------------------------------------------------------------------------- */
@@ -106,11 +116,33 @@ static pf_status describe_rectify(const pf_graph *graph, const pf_node *node, pf
     return status;
 }
 
+static void add_run_tables(pf_builder *builder, const pf_camera_pair *cameras, pf_lens_map map,
+                           pf_run_args *args)
+{
+    const int runs = cameras->to.width / PF_MESH_RUN;
+    if (runs == 0)
+        return;
+    pf_run_args host = {
+        .remap.source = {.width = cameras->from.width, .height = cameras->from.height},
+        .remap.map = map.host,
+        .remap.map_is_mesh = map.is_mesh,
+    };
+
+    /* Each entry is as large as an RGBA pixel. */
+    const pf_type blocks = pf_image_type(PF_RGBA8, runs, cameras->to.height);
+    const pf_type taps = pf_image_type(PF_RGBA8, runs * PF_MESH_RUN, cameras->to.height);
+    pf_step_reads(builder, &args->blocks, pf_table(builder, blocks, &host.blocks));
+    pf_step_reads(builder, &args->taps, pf_table(builder, taps, &host.taps));
+    if (plan_runs && map.host.data && host.blocks.data && host.taps.data)
+        plan_runs(&host);
+}
+
 static void lower_rectify(pf_builder *builder, const pf_node *node)
 {
-    bool is_mesh;
-    const pf_buffer map = pf_lower_lens_map(builder, node->config, &is_mesh);
-    add_remap_step(builder, node, map, is_mesh);
+    const pf_lens_map map = pf_lower_lens_map(builder, node->config);
+    pf_remap_args *args = add_remap_step(builder, node, map.buffer, map.is_mesh);
+    if (pf_lowers_to_vectors(builder) && args->channels == 1)
+        add_run_tables(builder, node->config, map, (pf_run_args *)args);
 }
 
 const pf_op pf_rectify_op = {

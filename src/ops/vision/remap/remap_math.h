@@ -15,7 +15,7 @@ enum {
 
     PF_REMAP_THREADS = 256,
     PF_REMAP_TILE_WIDTH = 128,
-    PF_REMAP_TILE_HEIGHT = 8,
+    PF_REMAP_TILE_HEIGHT = 16,
 };
 
 typedef struct pf_remap_args {
