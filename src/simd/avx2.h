@@ -9,6 +9,8 @@ typedef __m256i i16x16;
 typedef __m256i i32x8;
 typedef __m256 f32x8;
 typedef __m256i byte_picks;
+typedef __m256i pair_picks;
+typedef __m256i pair_weights;
 
 /* One instruction each ------------------------------------------------------------------------- */
 
@@ -46,7 +48,6 @@ PF_BINARY(u8x32, sub_saturated, _mm256_subs_epu8)
 PF_INTEGER_VECTOR(i16x16, int16_t, _mm256_set1_epi16)
 PF_BINARY(i16x16, add, _mm256_add_epi16)
 PF_BINARY(i16x16, sub, _mm256_sub_epi16)
-PF_BINARY(i16x16, mul, _mm256_mullo_epi16)
 PF_BINARY(i16x16, min, _mm256_min_epi16)
 PF_BINARY(i16x16, max, _mm256_max_epi16)
 PF_BINARY(i16x16, and, _mm256_and_si256)
@@ -108,6 +109,16 @@ PF_VECTOR_INLINE i32x8 i32x8_round_shift(i32x8 v, int bits)
     return i32x8_shift_right(i32x8_add(v, i32x8_splat(1 << (bits - 1))), bits);
 }
 
+PF_VECTOR_INLINE i32x8 i32x8_bits_from(i32x8 places)
+{
+    return _mm256_sllv_epi32(i32x8_splat(-1), places);
+}
+
+PF_VECTOR_INLINE i32x8 i32x8_and_not(i32x8 a, i32x8 b)
+{
+    return _mm256_andnot_si256(b, a);
+}
+
 PF_VECTOR_INLINE f32x8 f32x8_clamp(f32x8 v, f32x8 low, f32x8 high)
 {
     return _mm256_min_ps(_mm256_max_ps(v, low), high);
@@ -158,6 +169,11 @@ PF_VECTOR_INLINE i16x16 i16x16_as_pairs(i32x8 v)
     return v;
 }
 
+PF_VECTOR_INLINE i16x16 i16x16_load_twice(const int16_t *from)
+{
+    return _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)from));
+}
+
 PF_VECTOR_INLINE i16x16 i16x16_load_u8(const uint8_t *from)
 {
     return _mm256_cvtepu8_epi16(_mm_loadu_si128((const __m128i *)from));
@@ -185,6 +201,22 @@ PF_VECTOR_INLINE i16x16 i16x16_pick_u8(const uint8_t *from, byte_picks picks)
     return _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(bytes), picks);
 }
 
+PF_VECTOR_INLINE pair_picks pair_picks_of(i16x16 firsts, i16x16 seconds)
+{
+    return _mm256_or_si256(firsts, i16x16_shift_left(seconds, 8));
+}
+
+PF_VECTOR_INLINE pair_weights pair_weights_of(int first, int second)
+{
+    return i16x16_splat((int16_t)(first | second << 8));
+}
+
+PF_VECTOR_INLINE i16x16 i16x16_weigh_pairs_u8(const uint8_t *from, pair_picks picks,
+                                              pair_weights weights)
+{
+    return _mm256_maddubs_epi16(i16x16_pick_u8(from, picks), weights);
+}
+
 PF_VECTOR_INLINE i32x8 i32x8_pick_pairs_u8(const uint8_t *from, i32x8 indices)
 {
     const i32x8 twice = i32x8_or(indices, i32x8_shift_left(indices, 16));
@@ -195,6 +227,7 @@ PF_VECTOR_INLINE i32x8 i32x8_pick_pairs_u8(const uint8_t *from, i32x8 indices)
 PF_VECTOR_INLINE i32x8 i32x8_gather(const uint8_t *const addresses[8], size_t offset)
 {
     __m256i lanes[8];
+    PF_UNROLL
     for (int i = 0; i < 8; i++)
         lanes[i] = _mm256_broadcastd_epi32(_mm_loadu_si32(addresses[i] + offset));
     const __m256i low = _mm256_blend_epi32(_mm256_blend_epi32(lanes[0], lanes[1], 0x02),
@@ -235,6 +268,19 @@ PF_VECTOR_INLINE void f32x8_store_pairs(float *to, f32x8 firsts, f32x8 seconds)
 
 /* Products and totals -------------------------------------------------------------------------- */
 
+/* Hides a value from GCC, which would otherwise turn a product with a constant into shifts and
+ * adds, or load an operand again for each use. */
+PF_VECTOR_INLINE __m256i pf_avx2_in_register(__m256i v)
+{
+    __asm__("" : "+x"(v));
+    return v;
+}
+
+PF_VECTOR_INLINE i16x16 i16x16_mul(i16x16 a, i16x16 b)
+{
+    return _mm256_mullo_epi16(a, pf_avx2_in_register(b));
+}
+
 PF_VECTOR_INLINE i32x8 i32x8_dot_pairs(i16x16 a, i16x16 b)
 {
     return _mm256_madd_epi16(a, b);
@@ -252,17 +298,12 @@ PF_VECTOR_INLINE i32x8 i32x8_mul_odd(i16x16 a, i16x16 b)
 
 PF_VECTOR_INLINE i32x8 i32x8_accumulate(i32x8 sums, i16x16 a, i16x16 b)
 {
-    return i32x8_add(sums, i32x8_dot_pairs(a, b));
+    return pf_avx2_in_register(i32x8_add(sums, i32x8_dot_pairs(a, b)));
 }
 
-PF_VECTOR_INLINE i32x8 i32x8_totals(const i32x8 v[8])
+PF_VECTOR_INLINE i32x8 i32x8_half_totals(const i32x8 v[4])
 {
-    const __m256i first =
-        _mm256_hadd_epi32(_mm256_hadd_epi32(v[0], v[1]), _mm256_hadd_epi32(v[2], v[3]));
-    const __m256i second =
-        _mm256_hadd_epi32(_mm256_hadd_epi32(v[4], v[5]), _mm256_hadd_epi32(v[6], v[7]));
-    return i32x8_add(_mm256_blend_epi32(first, second, 0xf0),
-                     _mm256_permute2x128_si256(first, second, 0x21));
+    return _mm256_hadd_epi32(_mm256_hadd_epi32(v[0], v[1]), _mm256_hadd_epi32(v[2], v[3]));
 }
 
 PF_VECTOR_INLINE int64_t i32x8_wide_total(i32x8 v)

@@ -25,6 +25,14 @@ typedef struct f32x8 {
 
 typedef u8x32 byte_picks;
 
+typedef struct pair_picks {
+    uint8x16_t firsts, seconds;
+} pair_picks;
+
+typedef struct pair_weights {
+    uint8x16_t first, second;
+} pair_weights;
+
 /* One instruction for each half ---------------------------------------------------------------- */
 
 #define PF_VECTOR(type, lane, suffix)                                                  \
@@ -90,6 +98,7 @@ PF_BINARY(i32x8, mul, vmulq_s32)
 PF_BINARY(i32x8, min, vminq_s32)
 PF_BINARY(i32x8, max, vmaxq_s32)
 PF_BINARY(i32x8, and, vandq_s32)
+PF_BINARY(i32x8, and_not, vbicq_s32)
 PF_BINARY(i32x8, or, vorrq_s32)
 PF_COMPARISON(i32x8, greater, i32x8, vcgtq_s32, vreinterpretq_s32_u32)
 PF_COMPARISON(i32x8, greater_f32, f32x8, vcgtq_f32, vreinterpretq_s32_u32)
@@ -154,6 +163,11 @@ PF_VECTOR_INLINE i32x8 i32x8_round_shift(i32x8 v, int bits)
     return (i32x8){vrshlq_s32(v.low, count), vrshlq_s32(v.high, count)};
 }
 
+PF_VECTOR_INLINE i32x8 i32x8_bits_from(i32x8 places)
+{
+    return (i32x8){vshlq_s32(vdupq_n_s32(-1), places.low), vshlq_s32(vdupq_n_s32(-1), places.high)};
+}
+
 /* A select, because even fmaxnm lets a signalling NaN through. */
 PF_VECTOR_INLINE f32x8 f32x8_clamp(f32x8 v, f32x8 low, f32x8 high)
 {
@@ -201,6 +215,12 @@ PF_VECTOR_INLINE i32x8 i32x8_select_negative(i32x8 signs, i32x8 a, i32x8 b)
 
 /* Changing widths ------------------------------------------------------------------------------ */
 
+PF_VECTOR_INLINE i16x16 i16x16_load_twice(const int16_t *from)
+{
+    const int16x8_t half = vld1q_s16(from);
+    return (i16x16){half, half};
+}
+
 PF_VECTOR_INLINE i16x16 i16x16_load_u8(const uint8_t *from)
 {
     const uint8x16_t bytes = vld1q_u8(from);
@@ -237,6 +257,34 @@ PF_VECTOR_INLINE i16x16 i16x16_pick_u8(const uint8_t *from, byte_picks picks)
                     vreinterpretq_s16_u8(vqtbl1q_u8(bytes, picks.high))};
 }
 
+PF_VECTOR_INLINE uint8x16_t pf_neon_low_bytes(i16x16 v)
+{
+    return vuzp1q_u8(vreinterpretq_u8_s16(v.low), vreinterpretq_u8_s16(v.high));
+}
+
+PF_VECTOR_INLINE pair_picks pair_picks_of(i16x16 firsts, i16x16 seconds)
+{
+    return (pair_picks){pf_neon_low_bytes(firsts), pf_neon_low_bytes(seconds)};
+}
+
+PF_VECTOR_INLINE pair_weights pair_weights_of(int first, int second)
+{
+    return (pair_weights){vdupq_n_u8((uint8_t)first), vdupq_n_u8((uint8_t)second)};
+}
+
+PF_VECTOR_INLINE i16x16 i16x16_weigh_pairs_u8(const uint8_t *from, pair_picks picks,
+                                              pair_weights weights)
+{
+    const uint8x16_t bytes = vld1q_u8(from);
+    const uint8x16_t firsts = vqtbl1q_u8(bytes, picks.firsts);
+    const uint8x16_t seconds = vqtbl1q_u8(bytes, picks.seconds);
+    const uint16x8_t low = vmlal_u8(vmull_u8(vget_low_u8(firsts), vget_low_u8(weights.first)),
+                                    vget_low_u8(seconds), vget_low_u8(weights.second));
+    const uint16x8_t high =
+        vmlal_high_u8(vmull_high_u8(firsts, weights.first), seconds, weights.second);
+    return (i16x16){vreinterpretq_s16_u16(low), vreinterpretq_s16_u16(high)};
+}
+
 PF_VECTOR_INLINE i32x8 i32x8_pick_pairs_u8(const uint8_t *from, i32x8 indices)
 {
     const i32x8 twice = {vsliq_n_s32(indices.low, indices.low, 16),
@@ -250,6 +298,7 @@ PF_VECTOR_INLINE i32x8 i32x8_pick_pairs_u8(const uint8_t *from, i32x8 indices)
 PF_VECTOR_INLINE int32x4_t pf_neon_gather(const uint8_t *const addresses[4], size_t offset)
 {
     int32_t words[4];
+    PF_UNROLL
     for (int i = 0; i < 4; i++)
         memcpy(&words[i], addresses[i] + offset, sizeof words[i]);
     return (int32x4_t){words[0], words[1], words[2], words[3]};
@@ -262,7 +311,7 @@ PF_VECTOR_INLINE i32x8 i32x8_gather(const uint8_t *const addresses[8], size_t of
 
 PF_VECTOR_INLINE void i16x16_store_u8(uint8_t *to, i16x16 v)
 {
-    vst1q_u8(to, vuzp1q_u8(vreinterpretq_u8_s16(v.low), vreinterpretq_u8_s16(v.high)));
+    vst1q_u8(to, pf_neon_low_bytes(v));
 }
 
 PF_VECTOR_INLINE void i32x8_store_u8(uint8_t *to, i32x8 v)
@@ -321,18 +370,10 @@ PF_VECTOR_INLINE i32x8 i32x8_accumulate(i32x8 sums, i16x16 a, i16x16 b)
                    pf_neon_accumulate(sums.high, a.high, b.high)};
 }
 
-PF_VECTOR_INLINE int32x4_t pf_neon_totals(const i32x8 v[4])
+PF_VECTOR_INLINE i32x8 i32x8_half_totals(const i32x8 v[4])
 {
-    const int32x4_t first =
-        vpaddq_s32(vaddq_s32(v[0].low, v[0].high), vaddq_s32(v[1].low, v[1].high));
-    const int32x4_t second =
-        vpaddq_s32(vaddq_s32(v[2].low, v[2].high), vaddq_s32(v[3].low, v[3].high));
-    return vpaddq_s32(first, second);
-}
-
-PF_VECTOR_INLINE i32x8 i32x8_totals(const i32x8 v[8])
-{
-    return (i32x8){pf_neon_totals(v), pf_neon_totals(v + 4)};
+    return (i32x8){vpaddq_s32(vpaddq_s32(v[0].low, v[1].low), vpaddq_s32(v[2].low, v[3].low)),
+                   vpaddq_s32(vpaddq_s32(v[0].high, v[1].high), vpaddq_s32(v[2].high, v[3].high))};
 }
 
 PF_VECTOR_INLINE int64_t i32x8_wide_total(i32x8 v)

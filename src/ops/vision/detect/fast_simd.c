@@ -25,7 +25,7 @@ PF_VECTOR_INLINE bool may_hold_corner(const uint8_t *centre, ptrdiff_t stride, u
 {
     u8x32 bright = u8x32_splat(UINT8_MAX);
     u8x32 dark = u8x32_splat(0);
-#pragma GCC unroll 4
+    PF_UNROLL
     for (int place = 0; place < 8; place += 2) {
         const u8x32 one = circle_at(centre, stride, place);
         const u8x32 opposite = circle_at(centre, stride, place + 8);
@@ -48,17 +48,17 @@ PF_VECTOR_INLINE u8x32 extreme(u8x32 a, u8x32 b, bool is_brighter)
 PF_VECTOR_INLINE u8x32 best_arc(const uint8_t *centre, ptrdiff_t stride, bool is_bright)
 {
     u8x32 twos[8];
-#pragma GCC unroll 8
+    PF_UNROLL
     for (int i = 0; i < 8; i++)
         twos[i] = extreme(circle_at(centre, stride, 2 * i + 1),
                           circle_at(centre, stride, 2 * i + 2), !is_bright);
     u8x32 fours[8];
-#pragma GCC unroll 8
+    PF_UNROLL
     for (int i = 0; i < 8; i++)
         fours[i] = extreme(twos[i], twos[(i + 1) % 8], !is_bright);
 
     u8x32 best = u8x32_splat(is_bright ? 0 : UINT8_MAX);
-#pragma GCC unroll 8
+    PF_UNROLL
     for (int i = 0; i < 8; i++) {
         const u8x32 eight = extreme(fours[i], fours[(i + 2) % 8], !is_bright);
         const u8x32 ninth = extreme(circle_at(centre, stride, 2 * i),

@@ -10,7 +10,7 @@
 
 enum {
     PF_PEAK_PART_ROWS = 16,
-    PF_BLOCKED_PADDING = 8, /* bytes after a row of the bitmap, which is changed in whole words */
+    PF_BLOCKED_PADDING = 4, /* bytes after a row of the bitmap, which is changed in whole words */
 };
 
 typedef struct pf_peak {

@@ -5,7 +5,7 @@
 
 enum {
     LANES = 8,
-    WORD_BITS = 56, /* that a 64-bit word holds after any bit of its first byte */
+    WORD_BITS = 32,
 };
 
 /* The bitmap ----------------------------------------------------------------------------------- */
@@ -15,12 +15,26 @@ static bool is_blocked(pf_view blocked, int x, int y)
     return pf_view_row(blocked, y)[x >> 3] >> (x & 7) & 1;
 }
 
-PF_VECTOR_INLINE void block_bits(uint8_t *row, int first, int count)
+/* Sets the bits from `first` up to `end` in the word that starts at column `left` of each row. */
+PF_VECTOR_INLINE void block_spans(pf_view blocked, int left, int top, int rows, i32x8 first,
+                                  i32x8 end)
 {
-    uint64_t word;
-    memcpy(&word, row + (first >> 3), sizeof word);
-    word |= ((UINT64_C(1) << count) - 1) << (first & 7);
-    memcpy(row + (first >> 3), &word, sizeof word);
+    const i32x8 origin = i32x8_splat(left);
+    const i32x8 zero = i32x8_splat(0);
+    const i32x8 all = i32x8_splat(WORD_BITS);
+    const i32x8 from_first =
+        i32x8_bits_from(i32x8_min(i32x8_max(i32x8_sub(first, origin), zero), all));
+    const i32x8 from_end = i32x8_bits_from(i32x8_min(i32x8_max(i32x8_sub(end, origin), zero), all));
+    int32_t spans[LANES];
+    i32x8_store(spans, i32x8_and_not(from_first, from_end));
+
+    uint8_t *bytes = pf_view_row(blocked, top) + (left >> 3);
+    for (size_t i = 0; i < (size_t)rows; i++) {
+        int32_t word;
+        memcpy(&word, bytes + i * blocked.stride, sizeof word);
+        word |= spans[i];
+        memcpy(bytes + i * blocked.stride, &word, sizeof word);
+    }
 }
 
 /* pf_cell_is_near, operation for operation. */
@@ -54,27 +68,17 @@ void pf_block_disc_simd(pf_view blocked, pf_point centre, float distance)
                            .height = pf_divide_up(blocked.height, 2)};
     const pf_cell_range range = pf_cells_around(cells, centre, distance);
     const int bottom = pf_min(2 * range.bottom + 2, blocked.height);
-    const i32x8 leftmost = i32x8_splat(2 * range.left);
-    const i32x8 right_end = i32x8_splat(2 * range.right + 2);
+    const int left = 2 * range.left;
+    const int right = 2 * range.right + 2;
 
     for (int top = 2 * range.top; top < bottom; top += LANES) {
         i32x8 first;
         i32x8 end;
         find_spans(centre, distance, top, &first, &end);
-        first = i32x8_min(i32x8_max(first, leftmost), right_end);
-        end = i32x8_max(i32x8_min(end, right_end), first);
-        int32_t firsts[LANES];
-        int32_t counts[LANES];
-        i32x8_store(firsts, first);
-        i32x8_store(counts, i32x8_sub(end, first));
-
-        for (int i = 0; i < pf_min(LANES, bottom - top); i++) {
-            uint8_t *row = pf_view_row(blocked, top + i);
-            int count = counts[i];
-            for (; count > WORD_BITS; count -= WORD_BITS)
-                block_bits(row, firsts[i] + count - WORD_BITS, WORD_BITS);
-            block_bits(row, firsts[i], count);
-        }
+        first = i32x8_max(first, i32x8_splat(left));
+        end = i32x8_min(end, i32x8_splat(right));
+        for (int x = left & ~7; x < right; x += WORD_BITS)
+            block_spans(blocked, x, top, pf_min(LANES, bottom - top), first, end);
     }
 }
 

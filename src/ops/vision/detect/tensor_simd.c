@@ -10,6 +10,7 @@ enum {
     LANES = 16, /* of gradients; scores come in two vectors of half as many */
     HALF = LANES / 2,
     MOST_SPAN = 384,
+    REACH = 3, /* of a peak: one column each for gradients, sums and neighbours */
     MARGIN = LANES,
     PADDED_SPAN = MOST_SPAN + 2 * MARGIN,
 };
@@ -35,19 +36,21 @@ typedef struct tile_rows {
     _Alignas(32) int16_t gradient_y[PADDED_SPAN];
     tensor row_sums[MOST_SPAN / HALF][2]; /* of the last two rows */
     score_row rows[3];
-    int left;
-    int span; /* the first and last columns are only the neighbours of the tile's own */
+    int first; /* the columns whose peaks the tile finds */
+    int end;
+    int left; /* the columns that it reads */
+    int right;
     float best;
 } tile_rows;
 
 /* Gradients ------------------------------------------------------------------------------------ */
 
-static void mirror_edges(const tile_rows *tile, int width, int16_t *row)
+PF_VECTOR_INLINE void mirror_edges(const tile_rows *tile, int width, int16_t *row)
 {
     const int origin = MARGIN - tile->left;
-    if (tile->left < 0)
+    if (tile->left == 0)
         row[origin - 1] = row[origin + pf_mirror(-1, width)];
-    if (tile->left + tile->span + 2 > width)
+    if (tile->right == width)
         row[origin + width] = row[origin + pf_mirror(width, width)];
 }
 
@@ -58,8 +61,8 @@ static void filter_down(tile_rows *tile, pf_view image, int y)
     const uint8_t *level = pf_view_row(image, y);
     const uint8_t *below = pf_view_row(image, pf_mirror(y + 1, image.height));
     const int origin = MARGIN - tile->left;
-    const int first = pf_max(tile->left - 2, 0);
-    const int end = pf_min(tile->left + tile->span + 2, image.width);
+    const int first = tile->left;
+    const int end = tile->right;
 
     if (end - first < LANES) {
         for (int x = first; x < end; x++) {
@@ -83,8 +86,8 @@ static void filter_down(tile_rows *tile, pf_view image, int y)
 static void find_gradients(tile_rows *tile, pf_view image, int y)
 {
     filter_down(tile, image, pf_mirror(y, image.height));
-    const int last = MARGIN + tile->span;
-    for (int i = MARGIN - 1; i <= last; i += LANES) {
+    const int end = MARGIN + tile->right - tile->left;
+    for (int i = MARGIN; i < end; i += LANES) {
         const int16_t *smoothed = &tile->smoothed[i];
         const int16_t *differences = &tile->differences[i];
         const i16x16 sides = i16x16_add(i16x16_load(differences - 1), i16x16_load(differences + 1));
@@ -137,7 +140,7 @@ PF_VECTOR_INLINE void score_gradients(tile_rows *tile, int y, int detector, floa
                                       score_row *row)
 {
     const f32x8 weight = f32x8_splat(harris_k);
-    const int span = tile->span;
+    const int span = tile->right - tile->left;
     for (int i = 0; i < span; i += LANES) {
         const int16_t *across = &tile->gradient_x[MARGIN + i];
         const int16_t *down = &tile->gradient_y[MARGIN + i];
@@ -165,12 +168,12 @@ static float share_best(pf_view shared, float own)
     while (known < pf_float_bits(own) &&
            !atomic_compare_exchange_weak(bits, &known, pf_float_bits(own))) {
     }
-    return fmaxf(own, pf_bits_float(known));
+    return known > pf_float_bits(own) ? pf_bits_float(known) : own;
 }
 
 static void find_strong_vectors(const tile_rows *tile, f32x8 floor, score_row *row)
 {
-    const int span = tile->span;
+    const int span = tile->right - tile->left;
     int count = 0;
     for (int i = MARGIN; i < MARGIN + span; i += HALF) {
         row->strong[count] = (int16_t)i;
@@ -185,6 +188,7 @@ PF_VECTOR_INLINE i32x8 is_peak(const float *above, const float *level, const flo
 {
     f32x8 earlier = f32x8_max(f32x8_load(level - 1), floor);
     f32x8 later = f32x8_load(level + 1);
+    PF_UNROLL
     for (int i = -1; i <= 1; i++) {
         earlier = f32x8_max(earlier, f32x8_load(above + i));
         later = f32x8_max(later, f32x8_load(below + i));
@@ -193,16 +197,9 @@ PF_VECTOR_INLINE i32x8 is_peak(const float *above, const float *level, const flo
     return i32x8_and(i32x8_greater_f32(own, earlier), i32x8_at_least_f32(own, later));
 }
 
-/* A bit for each of the eight columns from `x` on that is at least `first` and under `end`. */
-static uint32_t columns_within(int x, int first, int end)
-{
-    return ~(~0U << pf_clamp(end - x, 0, HALF)) & ~0U << pf_clamp(first - x, 0, HALF);
-}
-
 /* The best score may be on the image's edge or beside a masked one, and so need not be a peak. */
 static void raise_best(const pf_peak_args *args, tile_rows *tile, int y, const score_row *row)
 {
-    const int end = pf_min(tile->left + tile->span, args->image.width);
     for (int i = 0; i < row->strong_count; i++) {
         const float *scores = &row->scores[row->strong[i]];
         const int left = tile->left + row->strong[i] - MARGIN;
@@ -211,7 +208,8 @@ static void raise_best(const pf_peak_args *args, tile_rows *tile, int y, const s
         while (better) {
             const int lane = pf_take_lowest_bit(&better);
             const int x = left + lane;
-            if (x >= 0 && x < end && !pf_is_masked(args->mask, x, y) && scores[lane] > tile->best)
+            if (x >= tile->first && x < tile->end && !pf_is_masked(args->mask, x, y) &&
+                scores[lane] > tile->best)
                 tile->best = scores[lane];
         }
     }
@@ -230,8 +228,8 @@ static void list_peaks(const pf_peak_args *args, tile_rows *tile, int y)
 
     const f32x8 floor = f32x8_splat(tile->best * args->quality);
     const int origin = MARGIN - tile->left;
-    const int first = origin + pf_max(tile->left + 1, 1);
-    const int end = origin + pf_min(tile->left + tile->span, args->image.width) - 1;
+    const int first = pf_max(tile->first, 1);
+    const int end = pf_min(tile->end, args->image.width - 1);
     const pf_view mask = args->mask;
     pf_peak_row *row = pf_peak_row_at(args->peaks, y);
     pf_peak *next = &row->peaks[row->count];
@@ -239,11 +237,10 @@ static void list_peaks(const pf_peak_args *args, tile_rows *tile, int y)
         const int start = level->strong[i];
         uint32_t wins =
             i32x8_true_bits(is_peak(above + start, level->scores + start, below + start, floor));
-        wins &= columns_within(start, first, end);
         while (wins) {
-            const int place = start + pf_take_lowest_bit(&wins);
-            if (!pf_is_masked(mask, place - origin, y))
-                *next++ = (pf_peak){place - origin, level->scores[place]};
+            const int x = start + pf_take_lowest_bit(&wins) - origin;
+            if (x >= first && x < end && !pf_is_masked(mask, x, y))
+                *next++ = (pf_peak){x, level->scores[origin + x]};
         }
     }
     row->count = next - row->peaks;
@@ -272,11 +269,13 @@ void pf_score_tensor_simd(const void *arguments, int first, int end)
     pf_clear_peaks(args, top, bottom);
 
     const int width = args->image.width;
-    const int own_columns = pf_divide_up(width, pf_divide_up(width, MOST_SPAN - 2));
+    const int own_columns = pf_divide_up(width, pf_divide_up(width, MOST_SPAN - 2 * REACH));
     tile_rows tile = {.best = 0};
     for (int x = 0; x < width; x += own_columns) {
-        tile.left = x - 1;
-        tile.span = pf_min(own_columns, width - x) + 2;
+        tile.first = x;
+        tile.end = pf_min(x + own_columns, width);
+        tile.left = pf_max(tile.first - REACH, 0);
+        tile.right = pf_min(tile.end + REACH, width);
         search_tile(args, &tile, top, bottom);
     }
 }

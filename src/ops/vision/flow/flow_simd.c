@@ -1,24 +1,36 @@
-/* A window is copied into a flat array of 16-bit lanes, with rows only as long as they must be.
- * Every loop over pixels is then one run of full vectors whatever the window's size, and a
- * neighbour is a load at an offset. Lanes that fall between rows have zero gradients. */
+/* The patch is kept in flat arrays of 16-bit lanes, with rows only as long as they must be. Its
+ * gradients then come from one run of full vectors whatever the window's size, and a neighbour is a
+ * load at an offset. Lanes that fall between rows have zero gradients.
+ *
+ * Pixels are picked from the pyramids by shuffles. That costs no more than widening them, and
+ * repeats the left and right edges for free. */
 #include "ops/vision/flow/flow_math.h"
 #include "simd/simd.h"
 
 enum {
     LANES = 16,
-    MARGINS = 3, /* a pixel on each side for gradients, and one more to blend with */
-    MOST_PITCH = PF_LK_MAX_WINDOW + MARGINS,
-    MOST_LANES = (MOST_PITCH * MOST_PITCH / LANES + 4) * LANES,
+    BLENDED_COLUMNS = LANES - 1, /* that 16 pixels give */
+    SUMMED_COLUMNS = LANES / 2,  /* a vector has them at two offsets */
+
+    MOST_LEVELS_SIDE = PF_LK_MAX_WINDOW + 2,
+    MOST_BLENDED_STRIPS = (MOST_LEVELS_SIDE + BLENDED_COLUMNS - 1) / BLENDED_COLUMNS,
+    MOST_SUMMED_STRIPS = (PF_LK_MAX_WINDOW + SUMMED_COLUMNS - 1) / SUMMED_COLUMNS,
+    MOST_LANES = (MOST_LEVELS_SIDE * MOST_LEVELS_SIDE / LANES + 4) * LANES,
 };
 
 typedef struct workspace {
-    _Alignas(64) int16_t pixels[MOST_LANES];
     _Alignas(64) int16_t levels[MOST_LANES];
     _Alignas(64) int16_t gradient_x[MOST_LANES];
     _Alignas(64) int16_t gradient_y[MOST_LANES];
     _Alignas(64) int16_t in_window[MOST_LANES]; /* all ones where a gradient counts */
     _Alignas(64) int16_t in_image[MOST_LANES];  /* the same for a patch that crosses an edge */
 } workspace;
+
+/* A row has room for the levels around the window, and for whole strips of gradients. */
+PF_VECTOR_INLINE int pitch_for(int window)
+{
+    return pf_max(window + 2, pf_divide_up(window, SUMMED_COLUMNS) * SUMMED_COLUMNS);
+}
 
 PF_VECTOR_INLINE i16x16 count_from(int first)
 {
@@ -31,32 +43,37 @@ PF_VECTOR_INLINE i16x16 clamp(i16x16 v, int low, int high)
     return i16x16_min(i16x16_max(v, i16x16_splat((int16_t)low)), i16x16_splat((int16_t)high));
 }
 
-/* Copies a square. Picking bytes costs no more than widening them, and repeats the edge for free.
- * A pyramid's rows are padded, so even the narrowest has 16 bytes to read. What a row's last
- * vector spills into the next row is overwritten. */
-PF_VECTOR_INLINE void fetch(pf_view image, int left, int top, int side, int pitch, int16_t *to)
+/* The first of the 16 bytes that hold the columns from `left` on. A pyramid's rows are padded, so
+ * even the narrowest has as many to read. */
+PF_VECTOR_INLINE int start_of_strip(pf_view image, int left)
 {
-    const int vectors = pf_divide_up(side, LANES);
-    const uint8_t *starts[MOST_PITCH / LANES + 1];
-    byte_picks picks[MOST_PITCH / LANES + 1];
-    for (int i = 0; i < vectors; i++) {
-        const int start = pf_max(pf_min(left + i * LANES, image.width - LANES), 0);
-        const i16x16 columns = count_from(left + i * LANES - start);
-        starts[i] = image.data + start;
-        picks[i] = byte_picks_of(clamp(columns, 0, image.width - 1 - start));
-    }
-
-    for (int y = 0; y < side; y++) {
-        const size_t row = (size_t)pf_clamp(top + y, 0, image.height - 1) * image.stride;
-        for (int i = 0; i < vectors; i++)
-            i16x16_store(to + y * pitch + i * LANES, i16x16_pick_u8(starts[i] + row, picks[i]));
-    }
+    return pf_max(pf_min(left, image.width - LANES), 0);
 }
+
+/* Columns that are counted from `start`, moved into the image. */
+PF_VECTOR_INLINE i16x16 within_image(pf_view image, int start, i16x16 columns)
+{
+    return clamp(columns, 0, image.width - 1 - start);
+}
+
+PF_VECTOR_INLINE const uint8_t *nearest_row(pf_view image, int y)
+{
+    return pf_view_row(image, pf_clamp(y, 0, image.height - 1));
+}
+
+/* From nearest_row(y) to nearest_row(y + 1). */
+PF_VECTOR_INLINE uint32_t step_below(pf_view image, int y)
+{
+    const bool has_next = (unsigned)y < (unsigned)image.height - 1;
+    return image.stride & -(uint32_t)has_next;
+}
+
+/* The patch ------------------------------------------------------------------------------------ */
 
 /* Sets the lanes of the window's pixels from (left, top) up to (right, bottom). */
 PF_VECTOR_INLINE void mark(int16_t *marks, int window, int left, int top, int right, int bottom)
 {
-    const int pitch = window + MARGINS;
+    const int pitch = pitch_for(window);
     for (int x = (pitch - 1) / LANES * LANES; x >= 0; x -= LANES) {
         const i16x16 columns = count_from(x);
         const i16x16 inside = i16x16_equal(columns, clamp(columns, left, right - 1));
@@ -67,26 +84,46 @@ PF_VECTOR_INLINE void mark(int16_t *marks, int window, int left, int top, int ri
     }
 }
 
-/* The patch ------------------------------------------------------------------------------------ */
-
-PF_VECTOR_INLINE i16x16 weigh(const int16_t *pixels, int weight)
+/* pf_lk_patch_level, for the window and a pixel around it. What a strip stores past its columns
+ * is overwritten by the next strip or the next row. */
+PF_VECTOR_INLINE void blend_levels(int16_t *levels, int window, pf_view image, int patch_x,
+                                   int patch_y)
 {
-    return i16x16_mul(i16x16_load(pixels), i16x16_splat((int16_t)weight));
-}
+    const int left = (patch_x >> PF_LK_PATCH_BITS) - 1;
+    const int top = (patch_y >> PF_LK_PATCH_BITS) - 1;
+    const int across = patch_x & (PF_LK_PATCH_ONE - 1);
+    const int down = patch_y & (PF_LK_PATCH_ONE - 1);
+    const pair_weights weights = pair_weights_of(PF_LK_PATCH_ONE - across, across);
+    const i16x16 upper_weight = i16x16_splat((int16_t)(PF_LK_PATCH_ONE - down));
+    const i16x16 lower_weight = i16x16_splat((int16_t)down);
 
-PF_VECTOR_INLINE void blend_levels(workspace *work, int window, int across, int down)
-{
-    const int pitch = window + MARGINS;
-    const int back = PF_LK_PATCH_ONE - across;
-    const int up = PF_LK_PATCH_ONE - down;
-    for (int i = 0; i < (window + 2) * pitch; i += LANES) {
-        const int16_t *above = &work->pixels[i];
-        const int16_t *below = above + pitch;
-        const i16x16 upper = i16x16_add(weigh(above, back * up), weigh(above + 1, across * up));
-        const i16x16 lower = i16x16_add(weigh(below, back * down), weigh(below + 1, across * down));
-        i16x16_store(&work->levels[i],
-                     i16x16_round_shift_unsigned(i16x16_add(upper, lower),
-                                                 2 * PF_LK_PATCH_BITS - PF_LK_LEVEL_BITS));
+    const uint8_t *row = nearest_row(image, top);
+    int starts[MOST_BLENDED_STRIPS];
+    pair_picks picks[MOST_BLENDED_STRIPS];
+    i16x16 upper[MOST_BLENDED_STRIPS];
+    PF_UNROLL
+    for (int i = 0; i < MOST_BLENDED_STRIPS; i++) {
+        starts[i] = start_of_strip(image, left + i * BLENDED_COLUMNS);
+        const i16x16 columns = count_from(left + i * BLENDED_COLUMNS - starts[i]);
+        const i16x16 next_columns = i16x16_add(columns, i16x16_splat(1));
+        picks[i] = pair_picks_of(within_image(image, starts[i], columns),
+                                 within_image(image, starts[i], next_columns));
+        upper[i] = i16x16_weigh_pairs_u8(row + starts[i], picks[i], weights);
+    }
+
+    for (int y = top; y < top + window + 2; y++, levels += pitch_for(window)) {
+        row += step_below(image, y);
+        PF_UNROLL
+        for (int i = 0; i < MOST_BLENDED_STRIPS; i++) {
+            if (i * BLENDED_COLUMNS >= window + 2)
+                break;
+            const i16x16 lower = i16x16_weigh_pairs_u8(row + starts[i], picks[i], weights);
+            const i16x16 sum =
+                i16x16_add(i16x16_mul(upper[i], upper_weight), i16x16_mul(lower, lower_weight));
+            i16x16_store(levels + i * BLENDED_COLUMNS,
+                         i16x16_round_shift_unsigned(sum, 2 * PF_LK_PATCH_BITS - PF_LK_LEVEL_BITS));
+            upper[i] = lower;
+        }
     }
 }
 
@@ -102,10 +139,10 @@ PF_VECTOR_INLINE i16x16 scharr(i16x16 sides, i16x16 middle)
     return i16x16_round_shift(filtered, PF_LK_LEVEL_BITS);
 }
 
-/* A gradient is at most 4080, and no lane gets more than 126 products, so each fits in 31 bits. */
+/* A gradient is at most 4080, and no lane gets more than 121 products, so each fits in 31 bits. */
 PF_VECTOR_INLINE pf_lk_moments take_gradients(workspace *work, int window, const int16_t *counted)
 {
-    const int pitch = window + MARGINS;
+    const int pitch = pitch_for(window);
     i32x8 xx = i32x8_splat(0);
     i32x8 xy = xx;
     i32x8 yy = xx;
@@ -139,46 +176,62 @@ PF_VECTOR_INLINE pf_lk_moments take_patch(workspace *work, int window, pf_view i
 {
     const int left = search->patch_x >> PF_LK_PATCH_BITS;
     const int top = search->patch_y >> PF_LK_PATCH_BITS;
-    fetch(image, left - 1, top - 1, window + MARGINS, window + MARGINS, work->pixels);
+    blend_levels(work->levels, window, image, search->patch_x, search->patch_y);
 
     const bool is_inside =
         left >= 0 && top >= 0 && left + window <= image.width && top + window <= image.height;
     if (!is_inside)
         mark(work->in_image, window, pf_max(-left, 0), -top, pf_min(image.width - left, window),
              image.height - top);
-
-    blend_levels(work, window, search->patch_x & (PF_LK_PATCH_ONE - 1),
-                 search->patch_y & (PF_LK_PATCH_ONE - 1));
     return take_gradients(work, window, is_inside ? work->in_window : work->in_image);
 }
 
 /* The search ----------------------------------------------------------------------------------- */
 
-PF_VECTOR_INLINE pf_lk_sums sum_cell(workspace *work, int window, pf_view image,
+/* A vector has eight pixels in its low half, and those to their right in the high half. Each row
+ * of pixels serves the cell's lower corners, and then its upper ones for the next gradients. */
+PF_VECTOR_INLINE pf_lk_sums sum_cell(const workspace *work, int window, pf_view image,
                                      const pf_lk_search *search)
 {
-    const int pitch = window + MARGINS;
-    fetch(image, search->cell_x, search->cell_y, window + 1, pitch, work->pixels);
+    static const int16_t offsets[LANES] = {0, 1, 2, 3, 4, 5, 6, 7, 1, 2, 3, 4, 5, 6, 7, 8};
+    const uint8_t *row = nearest_row(image, search->cell_y);
+    int starts[MOST_SUMMED_STRIPS];
+    byte_picks picks[MOST_SUMMED_STRIPS];
+    i16x16 upper[MOST_SUMMED_STRIPS];
+    PF_UNROLL
+    for (int i = 0; i < MOST_SUMMED_STRIPS; i++) {
+        const int left = search->cell_x + i * SUMMED_COLUMNS;
+        starts[i] = start_of_strip(image, left);
+        const i16x16 columns =
+            i16x16_add(i16x16_load(offsets), i16x16_splat((int16_t)(left - starts[i])));
+        picks[i] = byte_picks_of(within_image(image, starts[i], columns));
+        upper[i] = i16x16_pick_u8(row + starts[i], picks[i]);
+    }
 
-    i32x8 sums[8];
-    for (int i = 0; i < 8; i++)
-        sums[i] = i32x8_splat(0);
-    for (int i = 0; i < window * pitch; i += LANES) {
-        const i16x16 x = i16x16_load(&work->gradient_x[i]);
-        const i16x16 y = i16x16_load(&work->gradient_y[i]);
-        for (int corner = 0; corner < 4; corner++) {
-            const i16x16 pixels = i16x16_load(&work->pixels[i + corner / 2 * pitch + corner % 2]);
-            sums[corner] = i32x8_accumulate(sums[corner], pixels, x);
-            sums[4 + corner] = i32x8_accumulate(sums[4 + corner], pixels, y);
+    const i32x8 zero = i32x8_splat(0);
+    i32x8 sums[4] = {zero, zero, zero, zero};
+    for (int y = 0; y < window; y++) {
+        row += step_below(image, search->cell_y + y);
+        PF_UNROLL
+        for (int i = 0; i < MOST_SUMMED_STRIPS; i++) {
+            if (i * SUMMED_COLUMNS >= window)
+                break;
+            const ptrdiff_t lane = (ptrdiff_t)y * pitch_for(window) + i * SUMMED_COLUMNS;
+            const i16x16 gradient_x = i16x16_load_twice(&work->gradient_x[lane]);
+            const i16x16 gradient_y = i16x16_load_twice(&work->gradient_y[lane]);
+            const i16x16 lower = i16x16_pick_u8(row + starts[i], picks[i]);
+            sums[0] = i32x8_accumulate(sums[0], upper[i], gradient_x);
+            sums[1] = i32x8_accumulate(sums[1], lower, gradient_x);
+            sums[2] = i32x8_accumulate(sums[2], upper[i], gradient_y);
+            sums[3] = i32x8_accumulate(sums[3], lower, gradient_y);
+            upper[i] = lower;
         }
     }
 
     int32_t totals[8];
-    i32x8_store(totals, i32x8_totals(sums));
-    pf_lk_sums result;
-    memcpy(result.x, totals, sizeof result.x);
-    memcpy(result.y, totals + 4, sizeof result.y);
-    return result;
+    i32x8_store(totals, i32x8_half_totals(sums));
+    return (pf_lk_sums){.x = {totals[0], totals[4], totals[1], totals[5]},
+                        .y = {totals[2], totals[6], totals[3], totals[7]}};
 }
 
 PF_VECTOR_INLINE void run_search(workspace *work, int window, pf_lk_search *search,

@@ -31,6 +31,7 @@ PF_VECTOR_INLINE void filter_columns(const uint8_t *const rows[5], int x, column
 {
     i16x16 even[5];
     i16x16 odd[5];
+    PF_UNROLL
     for (int i = 0; i < 5; i++) {
         even[i] = i16x16_load_even_u8(rows[i] + x);
         odd[i] = i16x16_load_odd_u8(rows[i] + x);

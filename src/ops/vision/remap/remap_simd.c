@@ -6,6 +6,8 @@ enum {
     FRACTION = PF_REMAP_ONE - 1,
     BLOCK_WIDTH = 16,
     BLOCK_HEIGHT = 3,
+    ROWS_AHEAD = 6, /* the processor does not foresee reads that follow a curve */
+    TABLE_BYTES_AHEAD = 2048,
 
     /* A tap word has x in its low half, as fixed point. The fraction of y is in the high half, and
      * the sign says that the sample lies between the block's lower two rows. */
@@ -102,9 +104,11 @@ PF_VECTOR_INLINE pf_run_block plan_run(pf_view source, positions at, i32x8 *taps
 PF_VECTOR_INLINE i32x8 sample_block(pf_view source, pf_run_block block, i32x8 taps)
 {
     const uint8_t *pixels = pf_view_row(source, block.top) + block.left;
+    pf_prefetch(pixels, (size_t)ROWS_AHEAD * source.stride);
     const i32x8 columns =
         i32x8_and(i32x8_shift_right(taps, PF_REMAP_BITS), i32x8_splat(BLOCK_WIDTH - 1));
     i32x8 rows[BLOCK_HEIGHT];
+    PF_UNROLL
     for (size_t i = 0; i < BLOCK_HEIGHT; i++)
         rows[i] = i32x8_pick_pairs_u8(pixels + i * source.stride, columns);
     return blend(i32x8_select_negative(taps, rows[1], rows[0]),
@@ -128,6 +132,7 @@ PF_VECTOR_INLINE void find_taps(pf_view source, int channels, positions at,
     int32_t y[RUN];
     i32x8_store(x, i32x8_shift_right(at.x, PF_REMAP_BITS));
     i32x8_store(y, i32x8_shift_right(at.y, PF_REMAP_BITS));
+    PF_UNROLL
     for (int i = 0; i < RUN; i++)
         addresses[i] = pf_view_row(source, y[i]) + (ptrdiff_t)x[i] * channels;
 }
@@ -160,7 +165,7 @@ PF_VECTOR_INLINE void gather_colour(pf_view source, int channels, positions at, 
     const i32x8 bottom_right = i32x8_gather(addresses, (size_t)source.stride + channels);
 
     i32x8 pixels = i32x8_splat(0);
-#pragma GCC unroll 4
+    PF_UNROLL
     for (int i = 0; i < channels; i++) {
         const i32x8 levels =
             blend(pair_of(top_left, i, top_right, i), pair_of(bottom_left, i, bottom_right, i), at);
@@ -169,6 +174,7 @@ PF_VECTOR_INLINE void gather_colour(pf_view source, int channels, positions at, 
 
     int32_t words[RUN];
     i32x8_store(words, pixels);
+    PF_UNROLL
     for (size_t i = 0; i < RUN; i++)
         memcpy(target + i * channels, &words[i], i < RUN - 1 ? 4 : channels);
 }
@@ -241,8 +247,10 @@ static void remap_planned_row(const pf_run_args *args, int y, int end)
     uint8_t *target = pf_view_row(args->remap.target, y);
     int x = 0;
     while (x < end) {
-        for (; x < end && block->top >= 0; x += RUN, block++)
+        for (; x < end && block->top >= 0; x += RUN, block++) {
+            pf_prefetch(taps + x, TABLE_BYTES_AHEAD);
             i32x8_store_u8(target + x, sample_block(source, *block, i32x8_load(taps + x)));
+        }
         for (; x < end && block->top < 0; x += RUN, block++)
             remap_gray_run(&args->remap, x, y);
     }
