@@ -3,6 +3,7 @@
 #include "rectifier.h"
 
 #include <float.h>
+#include <libgen.h>
 #include <math.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -43,6 +44,11 @@ pf_status check_writable(const char *path, pf_error *error)
     return status;
 }
 
+static bool is_same_file(const struct stat *first, const struct stat *second)
+{
+    return first->st_dev == second->st_dev && first->st_ino == second->st_ino;
+}
+
 pf_status protect_inputs(const char *output, const char *const *inputs, size_t count,
                          pf_error *error)
 {
@@ -52,8 +58,7 @@ pf_status protect_inputs(const char *output, const char *const *inputs, size_t c
 
     for (size_t i = 0; i < count; i++) {
         struct stat source;
-        if (inputs[i] && stat(inputs[i], &source) == 0 && source.st_dev == target.st_dev &&
-            source.st_ino == target.st_ino)
+        if (inputs[i] && stat(inputs[i], &source) == 0 && is_same_file(&source, &target))
             return pf_fail(error, PF_ERROR_ARGUMENT, "%s is both an input and an output", output);
     }
     return PF_OK;
@@ -67,6 +72,32 @@ const char *results_path(const char *output, const common_options *common)
 bool is_standard_output(const char *path)
 {
     return path && (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0);
+}
+
+static bool stat_folder_of(const char *path, struct stat *folder)
+{
+    char copy[PATH_MAX];
+    snprintf(copy, sizeof copy, "%s", path);
+    return stat(dirname(copy), folder) == 0;
+}
+
+static const char *file_name_of(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+bool is_same_output(const char *first, const char *second)
+{
+    if (!first || !second)
+        return false;
+    if (strcmp(first, second) == 0 || (is_standard_output(first) && is_standard_output(second)))
+        return true;
+
+    struct stat folders[2];
+    return strcmp(file_name_of(first), file_name_of(second)) == 0 &&
+           stat_folder_of(first, &folders[0]) && stat_folder_of(second, &folders[1]) &&
+           is_same_file(&folders[0], &folders[1]);
 }
 
 pf_status check_json_is_alone(const char *path, const common_options *common, pf_error *error)

@@ -28,6 +28,9 @@ const char *results_path(const char *output, const common_options *common);
 /* False for NULL. */
 bool is_standard_output(const char *path);
 
+/* Whether two outputs, which need not exist yet, would land in one place. False for NULL. */
+bool is_same_output(const char *first, const char *second);
+
 /* Fails if both the results at `path` and the JSON report would go to standard output. */
 pf_status check_json_is_alone(const char *path, const common_options *common, pf_error *error);
 

@@ -86,6 +86,7 @@ static pf_status output_path(char path[PATH_MAX], const rectify_request *request
 {
     const word_list *calibrations = &request->calibrations;
     if (join_path(path, request->folder, name, error) != PF_OK ||
+        check_writable(path, error) != PF_OK ||
         protect_inputs(path, request->inputs.words, request->inputs.count, error) != PF_OK)
         return error->status;
     return protect_inputs(path, calibrations->words, calibrations->count, error);

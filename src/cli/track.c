@@ -65,8 +65,8 @@ static pf_status check_request(const track_request *request, pf_error *error)
         return pf_fail(error, PF_ERROR_ARGUMENT, "--mono and --right contradict each other");
     if (request->rectification.focal_length > 0 && !request->rectify)
         return pf_fail(error, PF_ERROR_ARGUMENT, "--focal-length needs --rectify");
-    if (is_standard_output(request->output) && is_standard_output(request->lost))
-        return pf_fail(error, PF_ERROR_ARGUMENT, "--lost and the tracks both take standard output");
+    if (is_same_output(request->output, request->lost))
+        return pf_fail(error, PF_ERROR_ARGUMENT, "--lost and -o both write to '%s'", request->lost);
 
     pf_status status = check_output(request, request->output, error);
     return status == PF_OK ? check_output(request, request->lost, error) : status;

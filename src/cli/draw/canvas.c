@@ -45,9 +45,14 @@ pf_image canvas_part(const pf_image *canvas, int left, int top, int width, int h
 
 void draw_backdrop(const pf_image *canvas, const pf_image *gray)
 {
+    /* Machine-vision cameras are linear, so their shadows need lifting to be seen. */
+    uint8_t tones[256];
+    for (int i = 0; i < 256; i++)
+        tones[i] = round_to_level(0.35 * (i + sqrt(255.0 * i)));
+
     for (int y = 0; y < gray->height; y++) {
         for (int x = 0; x < gray->width; x++) {
-            uint8_t level = (uint8_t)(image_row(gray, y)[x] * 3 / 4);
+            uint8_t level = tones[image_row(gray, y)[x]];
             *pixel_at(canvas, x, y) = (colour){level, level, level};
         }
     }
