@@ -8,9 +8,6 @@
 
 #include <math.h>
 
-static const char *const image_files[2] = {"left.png", "right.png"};
-static const char *const calibration_files[2] = {"left.yaml", "right.yaml"};
-
 typedef struct rectify_request {
     common_options common;
     word_list inputs;
@@ -30,6 +27,16 @@ typedef struct rectify_run {
     pf_frame *frame;
     pf_outputs *outputs;
 } rectify_run;
+
+static const char *image_file(int camera)
+{
+    return camera == 0 ? "left.png" : "right.png";
+}
+
+static const char *calibration_file(int camera)
+{
+    return camera == 0 ? "left.yaml" : "right.yaml";
+}
 
 static pf_status check_request(const rectify_request *request, pf_error *error)
 {
@@ -67,7 +74,7 @@ static pf_status remap_images(rectify_run *run, pf_error *error)
         pf_value raw =
             pf_input_image(graph, camera_names[camera], image->width, image->height, image->format);
         pf_value view = rectifier_apply(&run->plan, graph, camera, raw, &run->request->remapping);
-        pf_output(graph, image_files[camera], view);
+        pf_output(graph, image_file(camera), view);
     }
     run->pipeline = open_pipeline(graph, &run->request->common, false, error);
     pf_graph_destroy(graph);
@@ -96,10 +103,10 @@ static pf_status write_camera(const rectify_run *run, int camera, pf_error *erro
 {
     char path[PATH_MAX];
     pf_image view;
-    if (pf_frame_image(run->frame, image_files[camera], &view, error) != PF_OK ||
-        output_path(path, run->request, image_files[camera], error) != PF_OK ||
+    if (pf_frame_image(run->frame, image_file(camera), &view, error) != PF_OK ||
+        output_path(path, run->request, image_file(camera), error) != PF_OK ||
         pf_image_write(run->outputs, path, &view, error) != PF_OK ||
-        output_path(path, run->request, calibration_files[camera], error) != PF_OK)
+        output_path(path, run->request, calibration_file(camera), error) != PF_OK)
         return error->status;
     return pf_calibration_write(run->outputs, path, &run->plan.rectified, camera, error);
 }
@@ -143,7 +150,7 @@ static pf_status report(const rectify_run *run, pf_error *error)
         printf(", baseline %.5g", baseline);
     printf("\nIn %s:", run->request->folder);
     for (int i = 0; i < run->camera_count; i++)
-        printf(" %s %s", image_files[i], calibration_files[i]);
+        printf(" %s %s", image_file(i), calibration_file(i));
     putchar('\n');
     return PF_OK;
 }

@@ -50,10 +50,10 @@ typedef struct track_run {
 
 static pf_status check_output(const track_request *request, const char *path, pf_error *error)
 {
-    const word_list *lists[] = {&request->inputs, &request->right_inputs, &request->calibrations};
+    const word_list lists[] = {request->inputs, request->right_inputs, request->calibrations};
     pf_status status = protect_inputs(path, &request->mask, 1, error);
     for (size_t i = 0; i < sizeof lists / sizeof *lists && status == PF_OK; i++)
-        status = protect_inputs(path, lists[i]->words, lists[i]->count, error);
+        status = protect_inputs(path, lists[i].words, lists[i].count, error);
     return status == PF_OK ? check_json_is_alone(path, &request->common, error) : status;
 }
 
@@ -72,20 +72,20 @@ static pf_status check_request(const track_request *request, pf_error *error)
     return status == PF_OK ? check_output(request, request->lost, error) : status;
 }
 
-static pf_status open_recording(track_run *run, pf_error *error)
+static pf_sequence *open_recording(const track_request *request, pf_error *error)
 {
-    const track_request *request = run->request;
     pf_sequence_options options;
     pf_sequence_defaults(&options, sizeof options);
     options.right_inputs = request->right_inputs.words;
     options.right_count = (uint32_t)request->right_inputs.count;
     options.left_only = request->mono;
     options.skip_calibration = request->calibrations.count > 0;
-    run->sequence = pf_sequence_open(request->inputs.words, request->inputs.count, &options, error);
-    if (!run->sequence)
-        return error->status;
+    return pf_sequence_open(request->inputs.words, request->inputs.count, &options, error);
+}
 
-    run->info = pf_sequence_info_of(run->sequence);
+static pf_status choose_calibration(track_run *run, pf_error *error)
+{
+    const track_request *request = run->request;
     if (request->calibrations.count > 0) {
         return read_calibration(&request->calibrations, run->info->shapes, run->info->camera_count,
                                 &run->calibration, error);
@@ -273,9 +273,16 @@ static pf_status print_json(const track_run *run, pf_error *error)
 
 static pf_status track(track_run *run, pf_error *error)
 {
-    if (check_request(run->request, error) != PF_OK || open_recording(run, error) != PF_OK ||
-        open_tracker(run, error) != PF_OK || open_outputs(run, error) != PF_OK ||
-        track_frames(run, error) != PF_OK || pf_outputs_commit(run->outputs, error) != PF_OK)
+    if (check_request(run->request, error) != PF_OK)
+        return error->status;
+    run->sequence = open_recording(run->request, error);
+    if (!run->sequence)
+        return error->status;
+    run->info = pf_sequence_info_of(run->sequence);
+
+    if (choose_calibration(run, error) != PF_OK || open_tracker(run, error) != PF_OK ||
+        open_outputs(run, error) != PF_OK || track_frames(run, error) != PF_OK ||
+        pf_outputs_commit(run->outputs, error) != PF_OK)
         return error->status;
 
     if (run->info->unpaired > 0) {

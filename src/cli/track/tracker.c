@@ -2,7 +2,10 @@
 
 #include "running.h"
 
-static const char *const view_names[2] = {"left view", "right view"};
+static const char *view_name(int camera)
+{
+    return camera == 0 ? "left view" : "right view";
+}
 
 static pf_value describe_view(pf_graph *graph, const tracker_setup *setup, int camera)
 {
@@ -14,7 +17,7 @@ static pf_value describe_view(pf_graph *graph, const tracker_setup *setup, int c
 
     pf_value view = rectifier_apply(setup->rectifier, graph, camera, raw, NULL);
     if (setup->shows_views)
-        pf_output(graph, view_names[camera], view);
+        pf_output(graph, view_name(camera), view);
     return view;
 }
 
@@ -79,8 +82,8 @@ void tracker_close(tracker *front_end)
 static pf_status fetch_view(tracker *front_end, int camera, pf_error *error)
 {
     pf_image *view = &front_end->views[camera];
-    if (pf_port_find(front_end->pipeline, view_names[camera]))
-        return pf_frame_image(front_end->frame, view_names[camera], view, error);
+    if (pf_port_find(front_end->pipeline, view_name(camera)))
+        return pf_frame_image(front_end->frame, view_name(camera), view, error);
     *view = front_end->inputs[camera];
     return PF_OK;
 }
