@@ -62,12 +62,4 @@ PF_VECTOR_INLINE void pf_prefetch(const void *base, size_t offset)
     __builtin_prefetch((const void *)((uintptr_t)base + offset));
 }
 
-/* Removes the lowest set bit and returns its place, to visit the lanes that passed a test. */
-PF_VECTOR_INLINE int pf_take_lowest_bit(uint32_t *bits)
-{
-    const int place = __builtin_ctz(*bits);
-    *bits &= *bits - 1;
-    return place;
-}
-
 #endif

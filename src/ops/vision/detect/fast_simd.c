@@ -1,17 +1,20 @@
 /* FAST on 32 pixels at a time. A cheap test picks the vectors of a row that may hold a corner;
  * those are scored in full, with minima and maxima and no branch, and searched for peaks. */
 #include "ops/vision/detect/peaks.h"
+#include "simd/bits.h"
 #include "simd/simd.h"
 
 enum {
     LANES = 32,
     RADIUS = PF_FAST_RADIUS,
+    MOST_VECTORS = PF_MAX_IMAGE_SIDE / LANES,
+    ROWS_AHEAD = RADIUS + 3,
     NARROWEST = LANES + 2 * RADIUS,
 };
 
 typedef struct score_row {
     uint8_t scores[PF_MAX_IMAGE_SIDE + LANES];
-    int16_t scored[PF_MAX_IMAGE_SIDE / LANES + 1]; /* where the vectors that were scored start */
+    int16_t scored[MOST_VECTORS + PF_USUAL_BITS]; /* vector i starts at RADIUS + i * LANES */
     int scored_count;
 } score_row;
 
@@ -83,13 +86,20 @@ static void score_pixels(const uint8_t *pixels, ptrdiff_t stride, int width, int
 {
     const u8x32 thresholds = u8x32_splat((uint8_t)threshold);
     const int last = width - RADIUS - LANES;
-    int count = 0;
-    for (int x = RADIUS; x < width - RADIUS; x += LANES) {
-        row->scored[count] = (int16_t)x;
-        count += may_hold_corner(pixels + pf_min(x, last), stride, thresholds);
+    const int vectors = pf_divide_up(width - 2 * RADIUS, LANES);
+    uint64_t likely[MOST_VECTORS / 64];
+    uint64_t word = 0;
+    for (int i = 0; i < vectors; i++) {
+        const uint8_t *centre = pixels + pf_min(RADIUS + i * LANES, last);
+        pf_prefetch(centre, ROWS_AHEAD * stride);
+        word = (i & 63 ? word : 0) | (uint64_t)may_hold_corner(centre, stride, thresholds)
+                                         << (i & 63);
+        likely[i >> 6] = word;
     }
+
+    const int count = pf_list_bits(likely, vectors, row->scored);
     for (int i = 0; i < count; i++) {
-        const int x = pf_min(row->scored[i], last);
+        const int x = pf_min(RADIUS + row->scored[i] * LANES, last);
         u8x32_store(&row->scores[x], excess_contrast(pixels + x, stride, thresholds));
     }
     row->scored_count = count;
@@ -132,21 +142,26 @@ static void list_peaks(const pf_peak_args *args, int y, const score_row *above,
     const int to_score = args->threshold - 1;
     const u8x32 no_score = u8x32_splat(args->threshold == 0);
 
-    const pf_view mask = args->mask;
-    pf_peak_row *row = pf_peak_row_at(args->peaks, y);
-    pf_peak *next = row->peaks;
+    uint32_t peak_bits[MOST_VECTORS];
+    memset(peak_bits, 0, pf_divide_up(args->image.width, 64) * sizeof(uint64_t));
     for (int i = 0; i < level->scored_count; i++) {
-        const int left = level->scored[i];
+        const int left = RADIUS + level->scored[i] * LANES;
         const u8x32 rivals = u8x32_max(u8x32_max(greatest_of_three(&above->scores[left]),
                                                  greatest_of_three(&below->scores[left])),
                                        u8x32_max(greater_side(&level->scores[left]), no_score));
-        uint32_t wins =
+        peak_bits[level->scored[i]] =
             u8x32_nonzero_bits(u8x32_sub_saturated(u8x32_load(&level->scores[left]), rivals));
-        while (wins) {
-            const int x = left + pf_take_lowest_bit(&wins);
-            if (!pf_is_masked(mask, x, y))
-                *next++ = (pf_peak){x, (float)(level->scores[x] + to_score)};
-        }
+    }
+
+    int16_t places[PF_MAX_IMAGE_SIDE / 2 + PF_USUAL_BITS];
+    const int count = pf_list_bits(peak_bits, args->image.width, places);
+    const pf_view mask = args->mask;
+    pf_peak_row *row = pf_peak_row_at(args->peaks, y);
+    pf_peak *next = row->peaks;
+    for (int i = 0; i < count; i++) {
+        const int x = RADIUS + places[i];
+        if (!pf_is_masked(mask, x, y))
+            *next++ = (pf_peak){x, (float)(level->scores[x] + to_score)};
     }
     row->count = next - row->peaks;
 }

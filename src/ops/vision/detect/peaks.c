@@ -37,42 +37,42 @@ void pf_lower_peak_scoring(pf_builder *builder, pf_detection *detection, pf_buff
     args->detector = detection->detector;
 }
 
-typedef struct key_buffers {
-    pf_buffer keys;
+typedef struct entry_buffers {
+    pf_buffer entries;
     pf_buffer spare;
     pf_buffer count;
-} key_buffers;
+} entry_buffers;
 
 /* Two rows have no more peaks than one has room for. */
-static key_buffers make_keys(pf_builder *builder, pf_type peaks)
+static entry_buffers make_entries(pf_builder *builder, pf_type peaks)
 {
     const size_t most = peaks.width / sizeof(pf_peak) * pf_divide_up(peaks.height, 2);
-    return (key_buffers){
-        .keys = pf_scratch_bytes(builder, most * sizeof(pf_key)),
-        .spare = pf_scratch_bytes(builder, most * sizeof(pf_key)),
+    return (entry_buffers){
+        .entries = pf_scratch_bytes(builder, most * sizeof(uint64_t)),
+        .spare = pf_scratch_bytes(builder, most * sizeof(uint64_t)),
         .count = pf_counters(builder, sizeof(uint32_t)),
     };
 }
 
 static pf_choice_args *add_choice_step(pf_builder *builder, const char *stage,
-                                       const pf_kernel *kernel, key_buffers keys)
+                                       const pf_kernel *kernel, entry_buffers buffers)
 {
     pf_choice_args *args = pf_add_step(builder, stage, kernel, (pf_step_shape){0}, sizeof *args);
-    pf_step_writes(builder, &args->keys, keys.keys);
-    pf_step_writes(builder, &args->spare_keys, keys.spare);
-    pf_step_writes(builder, &args->key_count, keys.count);
+    pf_step_writes(builder, &args->entries, buffers.entries);
+    pf_step_writes(builder, &args->spare, buffers.spare);
+    pf_step_writes(builder, &args->count, buffers.count);
     return args;
 }
 
 void pf_lower_peak_selection(pf_builder *builder, const pf_detection *detection, pf_buffer corners)
 {
     const bool is_spaced = pf_needs_spacing(detection);
-    key_buffers keys = {0};
+    entry_buffers buffers = {0};
     if (is_spaced || detection->is_capped)
-        keys = make_keys(builder, pf_buffer_type(builder, detection->peaks));
+        buffers = make_entries(builder, pf_buffer_type(builder, detection->peaks));
 
     if (is_spaced) {
-        pf_choice_args *space = add_choice_step(builder, "space corners", &space_kernel, keys);
+        pf_choice_args *space = add_choice_step(builder, "space corners", &space_kernel, buffers);
         pf_step_reads(builder, &space->peaks, detection->peaks);
         pf_step_reads(builder, &space->best, detection->best);
         pf_step_writes(builder, &space->blocked, detection->blocked);
@@ -81,7 +81,7 @@ void pf_lower_peak_selection(pf_builder *builder, const pf_detection *detection,
     }
 
     const pf_kernel *kernel = detection->is_capped ? &ranked_kernel : &raster_kernel;
-    pf_choice_args *list = add_choice_step(builder, "list corners", kernel, keys);
+    pf_choice_args *list = add_choice_step(builder, "list corners", kernel, buffers);
     if (!is_spaced)
         pf_step_reads(builder, &list->peaks, detection->peaks);
     pf_step_writes(builder, &list->corners, corners);

@@ -37,15 +37,16 @@ typedef struct pf_peak_args {
     float harris_k;
 } pf_peak_args;
 
-/* For spacing, which fills `keys`, and for listing, which uses `peaks` if there was no spacing. */
+/* For spacing, which fills `entries`, and for listing, which uses `peaks` if there was no spacing.
+ */
 typedef struct pf_choice_args {
     pf_step_header step;
     pf_view peaks;
     pf_view best;
     pf_view blocked;
-    pf_view keys;
-    pf_view spare_keys;
-    pf_view key_count;
+    pf_view entries; /* a uint64_t for each peak, and one to spare */
+    pf_view spare;   /* as many again, for sorting */
+    pf_view count;
     pf_view corners;
     float quality;
     float min_distance;

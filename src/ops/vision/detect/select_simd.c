@@ -84,29 +84,83 @@ void pf_block_disc_simd(pf_view blocked, pf_point centre, float distance)
 
 /* Spacing -------------------------------------------------------------------------------------- */
 
-static pf_key *keys_of(pf_view buffer)
+/* A peak as a number: the bits of its cell's score, then y, then x. Unlike a pf_key it is cheap to
+ * make and to read, and it ranks the same unless scores are equal. */
+typedef uint64_t entry;
+
+static entry make_entry(float score, int x, int y)
 {
-    return (pf_key *)buffer.data;
+    return (entry)pf_float_bits(score) << 32 | (uint32_t)(y << 16 | x);
 }
 
-/* Makes keys of the peaks that are strong enough and not ruled out, and sorts them. */
+static int entry_x(entry peak)
+{
+    return (uint16_t)peak;
+}
+
+static int entry_y(entry peak)
+{
+    return (uint16_t)(peak >> 16);
+}
+
+static float entry_score(entry peak)
+{
+    return pf_bits_float((uint32_t)(peak >> 32));
+}
+
+static pf_corner entry_corner(entry peak)
+{
+    return (pf_corner){(float)entry_x(peak), (float)entry_y(peak), entry_score(peak)};
+}
+
+static entry *entries_of(pf_view buffer)
+{
+    return (entry *)buffer.data;
+}
+
+static void break_ties(entry *equals, entry *spare, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const int x = entry_x(equals[i]);
+        const int y = entry_y(equals[i]);
+        equals[i] = pf_make_key(pf_make_cell(entry_score(equals[i]), x, y), x >> 1, y >> 1);
+    }
+    pf_sort_descending(equals, spare, count, 0);
+    for (size_t i = 0; i < count; i++) {
+        const pf_corner corner = pf_key_corner(equals[i]);
+        equals[i] = make_entry(corner.score, (int)corner.x, (int)corner.y);
+    }
+}
+
+static void sort_strongest_first(entry *entries, entry *spare, size_t count)
+{
+    pf_sort_descending(entries, spare, count, 32);
+    for (size_t first = 0, end = 1; first < count; first = end++) {
+        while (end < count && entries[end] >> 32 == entries[first] >> 32)
+            end++;
+        if (end - first > 1)
+            break_ties(entries + first, spare, end - first);
+    }
+}
+
+/* Sorts the peaks that are strong enough and not ruled out, and returns how many there are. */
 static size_t rank_peaks(const pf_choice_args *args)
 {
     const float floor = pf_score_floor(args->best, args->quality);
     const pf_view blocked = args->blocked;
-    pf_key *keys = keys_of(args->keys);
+    entry *entries = entries_of(args->entries);
     size_t count = 0;
     for (int y = 0; y < args->peaks.height; y++) {
         const pf_peak_row *row = pf_peak_row_at(args->peaks, y);
         const pf_peak *end = row->peaks + row->count;
         for (const pf_peak *peak = row->peaks; peak < end; peak++) {
-            const pf_cell cell = pf_make_cell(peak->score, peak->x, y);
+            const float score = pf_cell_score(pf_make_cell(peak->score, 0, 0));
             const bool is_free = !blocked.data || !is_blocked(blocked, peak->x, y);
-            keys[count] = pf_make_key(cell, peak->x >> 1, y >> 1);
-            count += is_free & (pf_cell_score(cell) > floor);
+            entries[count] = make_entry(score, peak->x, y);
+            count += is_free & (score > floor);
         }
     }
-    pf_sort_descending(keys, keys_of(args->spare_keys), count);
+    sort_strongest_first(entries, entries_of(args->spare), count);
     return count;
 }
 
@@ -116,29 +170,35 @@ void pf_space_simd(const void *arguments, int first, int end)
     (void)end;
     const pf_choice_args *args = arguments;
     const size_t count = rank_peaks(args);
-    pf_key *keys = keys_of(args->keys);
+    entry *entries = entries_of(args->entries);
     uint32_t kept = 0;
     for (size_t i = 0; i < count; i++) {
-        const pf_corner corner = pf_key_corner(keys[i]);
-        if (is_blocked(args->blocked, (int)corner.x, (int)corner.y))
+        const int x = entry_x(entries[i]);
+        const int y = entry_y(entries[i]);
+        if (is_blocked(args->blocked, x, y))
             continue;
-        pf_block_disc_simd(args->blocked, pf_point_at(corner.x, corner.y), args->min_distance);
-        keys[kept++] = keys[i];
+        pf_block_disc_simd(args->blocked, pf_point_at((float)x, (float)y), args->min_distance);
+        entries[kept++] = entries[i];
     }
-    *pf_counter(args->key_count) = kept;
+    *pf_counter(args->count) = kept;
 }
 
 /* Listing -------------------------------------------------------------------------------------- */
+
+static void list_entries(const entry *entries, int count, pf_view corners)
+{
+    for (int i = 0; i < count; i++)
+        *(pf_corner *)pf_view_item(corners, i) = entry_corner(entries[i]);
+}
 
 void pf_list_ranked_simd(const void *arguments, int first, int end)
 {
     (void)first;
     (void)end;
     const pf_choice_args *args = arguments;
-    const uint32_t found = args->peaks.data ? rank_peaks(args) : *pf_counter(args->key_count);
+    const uint32_t found = args->peaks.data ? rank_peaks(args) : *pf_counter(args->count);
     const int count = pf_min((int)found, args->corners.width);
-    for (int i = 0; i < count; i++)
-        *(pf_corner *)pf_view_item(args->corners, i) = pf_key_corner(keys_of(args->keys)[i]);
+    list_entries(entries_of(args->entries), count, args->corners);
     pf_view_set_count(args->corners, count, found);
 }
 
@@ -156,22 +216,22 @@ static int list_peaks(pf_view peaks, pf_view corners)
     return count;
 }
 
-/* Sorts the keys again, with the complement of the position above the score. */
-static int list_keys_by_position(const pf_choice_args *args)
+/* Swaps the score with the position and complements both, so that the first in reading order is
+ * the greatest. Doing it twice gives the entries back. */
+static void turn_over(entry *entries, int count)
 {
-    const int count = (int)*pf_counter(args->key_count);
-    pf_key *keys = keys_of(args->keys);
-    for (int i = 0; i < count; i++) {
-        const pf_corner corner = pf_key_corner(keys[i]);
-        const uint32_t position = (uint32_t)corner.y << 16 | (uint32_t)corner.x;
-        keys[i] = (pf_key)~position << 32 | pf_float_bits(corner.score);
-    }
-    pf_sort_descending(keys, keys_of(args->spare_keys), count);
-    for (int i = 0; i < count; i++) {
-        const uint32_t position = ~(uint32_t)(keys[i] >> 32);
-        *(pf_corner *)pf_view_item(args->corners, i) = (pf_corner){
-            (float)(position & 0xffff), (float)(position >> 16), pf_bits_float((uint32_t)keys[i])};
-    }
+    for (int i = 0; i < count; i++)
+        entries[i] = ~(entries[i] << 32 | entries[i] >> 32);
+}
+
+static int list_spaced(const pf_choice_args *args)
+{
+    const int count = (int)*pf_counter(args->count);
+    entry *entries = entries_of(args->entries);
+    turn_over(entries, count);
+    pf_sort_descending(entries, entries_of(args->spare), count, 32);
+    turn_over(entries, count);
+    list_entries(entries, count, args->corners);
     return count;
 }
 
@@ -180,7 +240,6 @@ void pf_list_raster_simd(const void *arguments, int first, int end)
     (void)first;
     (void)end;
     const pf_choice_args *args = arguments;
-    const int count =
-        args->peaks.data ? list_peaks(args->peaks, args->corners) : list_keys_by_position(args);
+    const int count = args->peaks.data ? list_peaks(args->peaks, args->corners) : list_spaced(args);
     pf_view_set_count(args->corners, count, count);
 }

@@ -1,5 +1,5 @@
 /* A radix sort on the top two digits of the keys' range, which nearly always tell them apart. Keys
- * that share both, such as those of equal scores, are then sorted in the same way. */
+ * that share both are then sorted in the same way. */
 #include "ops/vision/detect/sort.h"
 
 #include "core/util.h"
@@ -26,7 +26,7 @@ static int bit_length(uint64_t value)
     return 64 - __builtin_clzll(value | 1);
 }
 
-static prefix_rule rule_for(const uint64_t *keys, size_t count)
+static prefix_rule rule_for(const uint64_t *keys, size_t count, int ignored_bits)
 {
     uint64_t least = UINT64_MAX;
     uint64_t greatest = 0;
@@ -34,8 +34,9 @@ static prefix_rule rule_for(const uint64_t *keys, size_t count)
         least = keys[i] < least ? keys[i] : least;
         greatest = keys[i] > greatest ? keys[i] : greatest;
     }
+    greatest |= (UINT64_C(1) << ignored_bits) - 1;
     const int digit_bits = pf_min(bit_length(count), MOST_DIGIT_BITS);
-    const int shift = pf_max(bit_length(greatest - least) - 2 * digit_bits, 0);
+    const int shift = pf_max(bit_length(greatest - least) - 2 * digit_bits, ignored_bits);
     return (prefix_rule){greatest, shift, digit_bits};
 }
 
@@ -83,15 +84,15 @@ static void insertion_sort(uint64_t *keys, size_t count)
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): each level settles at least ten of the 64 bits */
-void pf_sort_descending(uint64_t *keys, uint64_t *spare, size_t count)
+void pf_sort_descending(uint64_t *keys, uint64_t *spare, size_t count, int ignored_bits)
 {
     if (count <= FEW_KEYS) {
         insertion_sort(keys, count);
         return;
     }
-    const prefix_rule rule = rule_for(keys, count);
+    const prefix_rule rule = rule_for(keys, count, ignored_bits);
     sort_by_prefix(keys, spare, count, rule);
-    if (rule.shift == 0)
+    if (rule.shift == ignored_bits)
         return;
 
     for (size_t first = 0, end = 1; first < count; first = end++) {
@@ -99,6 +100,6 @@ void pf_sort_descending(uint64_t *keys, uint64_t *spare, size_t count)
         while (end < count && prefix_of(rule, keys[end]) == prefix)
             end++;
         if (end - first > 1)
-            pf_sort_descending(keys + first, spare, end - first);
+            pf_sort_descending(keys + first, spare, end - first, ignored_bits);
     }
 }

@@ -2,6 +2,7 @@
  * pixels become gradients, then sums of their products, then scores. Only the few vectors with a
  * score above the quality floor are searched for peaks. */
 #include "ops/vision/detect/peaks.h"
+#include "simd/bits.h"
 #include "simd/simd.h"
 
 #include <stdatomic.h>
@@ -9,8 +10,9 @@
 enum {
     LANES = 16, /* of gradients; scores come in two vectors of half as many */
     HALF = LANES / 2,
-    MOST_SPAN = 384,
-    REACH = 3, /* of a peak: one column each for gradients, sums and neighbours */
+    MOST_SPAN = 384, /* a multiple of 64, and at most 64 vectors of scores */
+    REACH = 3,       /* of a peak: one column each for gradients, sums and neighbours */
+    ROWS_AHEAD = 3,
     MARGIN = LANES,
     PADDED_SPAN = MOST_SPAN + 2 * MARGIN,
 };
@@ -22,10 +24,14 @@ typedef struct tensor {
     i32x8 yy;
 } tensor;
 
+/* For 16 columns of a row. */
+typedef struct row_sums {
+    tensor even;
+    tensor odd;
+} row_sums;
+
 typedef struct score_row {
     _Alignas(32) float scores[PADDED_SPAN];
-    int16_t strong[MOST_SPAN / HALF + 1]; /* where the vectors that pass the floor start */
-    int strong_count;
 } score_row;
 
 /* Column `left + i` of the image is at MARGIN + i in every row. */
@@ -34,7 +40,7 @@ typedef struct tile_rows {
     _Alignas(32) int16_t differences[PADDED_SPAN];
     _Alignas(32) int16_t gradient_x[PADDED_SPAN];
     _Alignas(32) int16_t gradient_y[PADDED_SPAN];
-    tensor row_sums[MOST_SPAN / HALF][2]; /* of the last two rows */
+    row_sums sums[3][MOST_SPAN / LANES];
     score_row rows[3];
     int first; /* the columns whose peaks the tile finds */
     int end;
@@ -72,6 +78,7 @@ static void filter_down(tile_rows *tile, pf_view image, int y)
     } else {
         for (int next = first; next < end; next += LANES) {
             const int x = pf_min(next, end - LANES);
+            pf_prefetch(below + x, (size_t)ROWS_AHEAD * image.stride);
             const i16x16 upper = i16x16_load_u8(above + x);
             const i16x16 lower = i16x16_load_u8(below + x);
             const i16x16 middle = i16x16_shift_left(i16x16_load_u8(level + x), 1);
@@ -110,17 +117,32 @@ PF_VECTOR_INLINE void sum_across(const int16_t *a, const int16_t *b, i32x8 *even
     *odd = i32x8_add(shared, i32x8_mul_odd(i16x16_load(a + 1), i16x16_load(b + 1)));
 }
 
+static void sum_products(const tile_rows *tile, row_sums *sums)
+{
+    const int end = MARGIN + tile->right - tile->left;
+    for (ptrdiff_t i = MARGIN; i < end; i += LANES, sums++) {
+        const int16_t *across = &tile->gradient_x[i];
+        const int16_t *down = &tile->gradient_y[i];
+        row_sums own;
+        sum_across(across, across, &own.even.xx, &own.odd.xx);
+        sum_across(across, down, &own.even.xy, &own.odd.xy);
+        sum_across(down, down, &own.even.yy, &own.odd.yy);
+        *sums = own;
+    }
+}
+
 PF_VECTOR_INLINE f32x8 sum_down(i32x8 first, i32x8 second, i32x8 third)
 {
     return f32x8_convert(i32x8_add(i32x8_add(first, second), third));
 }
 
-/* pf_tensor_score, operation for operation, of the new row's sums and the two rows before it. */
-PF_VECTOR_INLINE f32x8 score_of(tensor sums, const tensor before[2], int detector, f32x8 harris_k)
+/* pf_tensor_score, operation for operation, of three rows' sums. */
+PF_VECTOR_INLINE f32x8 score_of(const tensor *a, const tensor *b, const tensor *c, int detector,
+                                f32x8 harris_k)
 {
-    const f32x8 xx = sum_down(sums.xx, before[0].xx, before[1].xx);
-    const f32x8 xy = sum_down(sums.xy, before[0].xy, before[1].xy);
-    const f32x8 yy = sum_down(sums.yy, before[0].yy, before[1].yy);
+    const f32x8 xx = sum_down(a->xx, b->xx, c->xx);
+    const f32x8 xy = sum_down(a->xy, b->xy, c->xy);
+    const f32x8 yy = sum_down(a->yy, b->yy, c->yy);
     const float scale = 1.0F / ((4 * 3 * 255) * (4 * 3 * 255));
     const f32x8 trace = f32x8_add(xx, yy);
     if (detector == PF_HARRIS) {
@@ -135,26 +157,18 @@ PF_VECTOR_INLINE f32x8 score_of(tensor sums, const tensor before[2], int detecto
     return f32x8_mul(f32x8_sub(trace, spread), f32x8_splat(scale / 2));
 }
 
-/* Takes in the gradients of row y + 1, and scores row y. */
-PF_VECTOR_INLINE void score_gradients(tile_rows *tile, int y, int detector, float harris_k,
-                                      score_row *row)
+PF_VECTOR_INLINE void score_sums(const tile_rows *tile, int detector, float harris_k,
+                                 score_row *row)
 {
     const f32x8 weight = f32x8_splat(harris_k);
-    const int span = tile->right - tile->left;
-    for (int i = 0; i < span; i += LANES) {
-        const int16_t *across = &tile->gradient_x[MARGIN + i];
-        const int16_t *down = &tile->gradient_y[MARGIN + i];
-        tensor even;
-        tensor odd;
-        sum_across(across, across, &even.xx, &odd.xx);
-        sum_across(across, down, &even.xy, &odd.xy);
-        sum_across(down, down, &even.yy, &odd.yy);
-
-        tensor(*before)[2] = &tile->row_sums[(unsigned)i / HALF];
-        f32x8_store_pairs(&row->scores[MARGIN + i], score_of(even, before[0], detector, weight),
-                          score_of(odd, before[1], detector, weight));
-        before[0][y & 1] = even;
-        before[1][y & 1] = odd;
+    const int vectors = pf_divide_up(tile->right - tile->left, LANES);
+    for (ptrdiff_t i = 0; i < vectors; i++) {
+        const row_sums *a = &tile->sums[0][i];
+        const row_sums *b = &tile->sums[1][i];
+        const row_sums *c = &tile->sums[2][i];
+        f32x8_store_pairs(&row->scores[MARGIN + i * LANES],
+                          score_of(&a->even, &b->even, &c->even, detector, weight),
+                          score_of(&a->odd, &b->odd, &c->odd, detector, weight));
     }
 }
 
@@ -171,15 +185,13 @@ static float share_best(pf_view shared, float own)
     return known > pf_float_bits(own) ? pf_bits_float(known) : own;
 }
 
-static void find_strong_vectors(const tile_rows *tile, f32x8 floor, score_row *row)
+/* A bit for each of a row's vectors that has a score above the floor. */
+static uint64_t find_strong_vectors(const tile_rows *tile, const float *scores, f32x8 floor)
 {
-    const int span = tile->right - tile->left;
-    int count = 0;
-    for (int i = MARGIN; i < MARGIN + span; i += HALF) {
-        row->strong[count] = (int16_t)i;
-        count += i32x8_any(i32x8_greater_f32(f32x8_load(&row->scores[i]), floor));
-    }
-    row->strong_count = count;
+    uint64_t strong = 0;
+    for (ptrdiff_t i = pf_divide_up(tile->right - tile->left, HALF); i-- > 0;)
+        strong = 2 * strong + i32x8_any(i32x8_greater_f32(f32x8_load(scores + i * HALF), floor));
+    return strong;
 }
 
 /* Of equal neighbours, the first in reading order is the peak. */
@@ -198,64 +210,68 @@ PF_VECTOR_INLINE i32x8 is_peak(const float *above, const float *level, const flo
 }
 
 /* The best score may be on the image's edge or beside a masked one, and so need not be a peak. */
-static void raise_best(const pf_peak_args *args, tile_rows *tile, int y, const score_row *row)
+static void raise_best(const pf_peak_args *args, tile_rows *tile, int y, const float *scores)
 {
-    for (int i = 0; i < row->strong_count; i++) {
-        const float *scores = &row->scores[row->strong[i]];
-        const int left = tile->left + row->strong[i] - MARGIN;
-        uint32_t better =
-            i32x8_true_bits(i32x8_greater_f32(f32x8_load(scores), f32x8_splat(tile->best)));
-        while (better) {
-            const int lane = pf_take_lowest_bit(&better);
-            const int x = left + lane;
-            if (x >= tile->first && x < tile->end && !pf_is_masked(args->mask, x, y) &&
-                scores[lane] > tile->best)
-                tile->best = scores[lane];
+    uint64_t vectors = find_strong_vectors(tile, scores, f32x8_splat(tile->best));
+    while (vectors) {
+        const int left = tile->left + HALF * pf_take_lowest_bit(&vectors);
+        for (int x = pf_max(left, tile->first); x < pf_min(left + HALF, tile->end); x++) {
+            if (scores[x - tile->left] > tile->best && !pf_is_masked(args->mask, x, y))
+                tile->best = scores[x - tile->left];
         }
     }
 }
 
 static void list_peaks(const pf_peak_args *args, tile_rows *tile, int y)
 {
-    const float *above = tile->rows[y % 3].scores;
-    score_row *level = &tile->rows[(y + 1) % 3];
-    const float *below = tile->rows[(y + 2) % 3].scores;
-    find_strong_vectors(tile, f32x8_splat(tile->best * args->quality), level);
-    raise_best(args, tile, y, level);
+    const float *above = tile->rows[y % 3].scores + MARGIN;
+    const float *level = tile->rows[(y + 1) % 3].scores + MARGIN;
+    const float *below = tile->rows[(y + 2) % 3].scores + MARGIN;
     tile->best = share_best(args->best, tile->best);
+    const f32x8 floor = f32x8_splat(tile->best * args->quality);
+
+    uint8_t peak_bits[MOST_SPAN / 8] = {0};
+    f32x8 highest = floor;
+    for (uint64_t strong = find_strong_vectors(tile, level, floor); strong;) {
+        const ptrdiff_t vector = pf_take_lowest_bit(&strong);
+        const ptrdiff_t i = vector * HALF;
+        peak_bits[vector] =
+            (uint8_t)i32x8_true_bits(is_peak(above + i, level + i, below + i, floor));
+        highest = f32x8_max(highest, f32x8_load(level + i));
+    }
+    if (i32x8_any(i32x8_greater_f32(highest, f32x8_splat(tile->best))))
+        raise_best(args, tile, y, level);
     if (y == 0 || y == args->image.height - 1)
         return;
 
-    const f32x8 floor = f32x8_splat(tile->best * args->quality);
-    const int origin = MARGIN - tile->left;
+    int16_t places[MOST_SPAN + PF_USUAL_BITS];
+    const int count = pf_list_bits(peak_bits, tile->right - tile->left, places);
     const int first = pf_max(tile->first, 1);
     const int end = pf_min(tile->end, args->image.width - 1);
     const pf_view mask = args->mask;
     pf_peak_row *row = pf_peak_row_at(args->peaks, y);
     pf_peak *next = &row->peaks[row->count];
-    for (int i = 0; i < level->strong_count; i++) {
-        const int start = level->strong[i];
-        uint32_t wins =
-            i32x8_true_bits(is_peak(above + start, level->scores + start, below + start, floor));
-        while (wins) {
-            const int x = start + pf_take_lowest_bit(&wins) - origin;
-            if (x >= first && x < end && !pf_is_masked(mask, x, y))
-                *next++ = (pf_peak){x, level->scores[origin + x]};
-        }
+    for (int i = 0; i < count; i++) {
+        const int x = tile->left + places[i];
+        if (x >= first && x < end && !pf_is_masked(mask, x, y))
+            *next++ = (pf_peak){x, level[places[i]]};
     }
     row->count = next - row->peaks;
 }
 
-/* The scores of row y are in rows[(y + 1) % 3]. The first two rows made only fill the sums. */
+/* The scores of row y are in rows[(y + 1) % 3]. Each needs the sums of the row below it. */
 static void search_tile(const pf_peak_args *args, tile_rows *tile, int top, int bottom)
 {
     for (int y = top - 3; y <= bottom; y++) {
-        score_row *row = &tile->rows[(y + 4) % 3];
         find_gradients(tile, args->image, y + 1);
+        sum_products(tile, tile->sums[(y + 3) % 3]);
+        if (y < top - 1)
+            continue;
+        score_row *row = &tile->rows[(y + 1) % 3];
         if (args->detector == PF_HARRIS)
-            score_gradients(tile, y, PF_HARRIS, args->harris_k, row);
+            score_sums(tile, PF_HARRIS, args->harris_k, row);
         else
-            score_gradients(tile, y, PF_SHI_TOMASI, 0, row);
+            score_sums(tile, PF_SHI_TOMASI, 0, row);
         if (y > top)
             list_peaks(args, tile, y - 1);
     }
@@ -278,4 +294,5 @@ void pf_score_tensor_simd(const void *arguments, int first, int end)
         tile.right = pf_min(tile.end + REACH, width);
         search_tile(args, &tile, top, bottom);
     }
+    share_best(args->best, tile.best);
 }

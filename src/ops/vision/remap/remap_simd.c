@@ -50,7 +50,9 @@ PF_VECTOR_INLINE positions positions_of(const pf_remap_args *args, int x, int y)
         across = parabola(nodes[0].x, nodes[1].x, nodes[2].x);
         down = parabola(nodes[0].y, nodes[1].y, nodes[2].y);
     } else {
-        f32x8_load_pairs((const float *)pf_view_row(args->map, y) + 2 * (size_t)x, &across, &down);
+        const float *points = (const float *)pf_view_row(args->map, y) + 2 * (size_t)x;
+        pf_prefetch(points, TABLE_BYTES_AHEAD);
+        f32x8_load_pairs(points, &across, &down);
     }
     return (positions){to_fixed(across, args->source.width), to_fixed(down, args->source.height)};
 }
@@ -135,6 +137,7 @@ PF_VECTOR_INLINE void find_taps(pf_view source, int channels, positions at,
     PF_UNROLL
     for (int i = 0; i < RUN; i++)
         addresses[i] = pf_view_row(source, y[i]) + (ptrdiff_t)x[i] * channels;
+    pf_prefetch(addresses[0], (size_t)ROWS_AHEAD * source.stride);
 }
 
 /* One byte of each of two words, in the halves of a word. */
