@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Times OpenCV and perframe in turn, on the same frames and threads, and prints the ratios.
 
-OpenCV gets its best configuration: outputs allocated once, fixed-point maps, and no flow error.
-Its Python binding does work that a C++ caller would not: it wraps each FAST corner in an object,
-and cannot share pyramids between calls. That work is timed apart and taken off OpenCV's time.
+OpenCV gets its best configuration: memory allocated once, fixed-point maps, and no flow error.
+Nor is it charged for its Python binding, which cannot share pyramids between calls: the ones that
+a C++ caller would not build again are timed apart, and taken off.
 
 Needs only NumPy, cv2 and the perframe command.
 """
@@ -11,6 +11,7 @@ Needs only NumPy, cv2 and the perframe command.
 from __future__ import annotations
 
 import argparse
+import ctypes
 import json
 import os
 import re
@@ -84,6 +85,14 @@ def enlarge_to_1080p(camera: Camera) -> Camera:
 # OpenCV's side ------------------------------------------------------------------------------------
 
 
+def keep_freed_memory() -> None:
+    """OpenCV allocates inside each call. Left alone, glibc would fault those pages in each time."""
+    trim_threshold, mmap_threshold = -1, -3
+    libc = ctypes.CDLL(None)
+    libc.mallopt(trim_threshold, 1 << 30)
+    libc.mallopt(mmap_threshold, 32 << 20)
+
+
 class Rectifier:
     def __init__(self, rig: Rig) -> None:
         left, right = self.rig = rig
@@ -127,38 +136,47 @@ def find_corners(image: Array, min_distance: float) -> Array:
 
 @dataclass(frozen=True)
 class Work:
-    frame: Callable[[int], Any]  # takes the turn
-    count: Callable[[Any], int]  # what `perframe bench` counts in a frame's result
+    """Each function takes the turn."""
+
+    frame: Callable[[int], Any]
+    count: Callable[[int], int]  # what `perframe bench` counts in a frame's result
     binding_overhead: Callable[[int], Any] | None = None  # repeats that part of the frame
 
 
 def fast(rig: Rig) -> Work:
     images = rig[0].images
     detector = cv2.FastFeatureDetector.create(20)
-    corners: list[Array] = [cv2.KeyPoint.convert(detector.detect(image)) for image in images]
+    # OpenCV applies a mask after finding every corner, so this one spares only their wrapping.
+    nowhere = np.zeros_like(images[0])
     return Work(
-        frame=lambda turn: detector.detect(images[turn]),
-        count=len,
-        binding_overhead=lambda turn: cv2.KeyPoint.convert(corners[turn]),
+        frame=lambda turn: detector.detect(images[turn], nowhere),
+        count=lambda turn: len(detector.detect(images[turn])),
     )
 
 
 def corners(rig: Rig) -> Work:
-    return Work(lambda turn: find_corners(rig[0].images[turn], 10), len)
+    def frame(turn: int) -> Array:
+        return find_corners(rig[0].images[turn], 10)
+
+    return Work(frame, lambda turn: len(frame(turn)))
 
 
 def flow(rig: Rig) -> Work:
     images = rig[0].images
     points = [find_corners(image, 8) for image in images]
     follow = Follower()
-    return Work(lambda turn: follow(images[1 - turn], images[turn], points[1 - turn]), np.sum)
+
+    def frame(turn: int) -> Array:
+        return follow(images[1 - turn], images[turn], points[1 - turn])
+
+    return Work(frame, lambda turn: cv2.countNonZero(frame(turn)))
 
 
 def remap(rig: Rig) -> Work:
     rectify = Rectifier((enlarge_to_1080p(rig[0]), enlarge_to_1080p(rig[1])))
     return Work(
         frame=lambda turn: (rectify(0, turn), rectify(1, turn)),
-        count=lambda views: cv2.countNonZero(views[0]),
+        count=lambda turn: cv2.countNonZero(rectify(0, turn)),
     )
 
 
@@ -178,7 +196,7 @@ def stereo_frame(rig: Rig) -> Work:
         cv2.buildOpticalFlowPyramid(lefts[1 - turn], WINDOW, TOP_LEVEL, withDerivatives=True)
         cv2.buildOpticalFlowPyramid(lefts[turn], WINDOW, TOP_LEVEL, withDerivatives=False)
 
-    return Work(frame, np.sum, pyramids_built_again)
+    return Work(frame, lambda turn: cv2.countNonZero(frame(turn)), pyramids_built_again)
 
 
 @dataclass(frozen=True)
@@ -266,7 +284,7 @@ def compare(name: str, rig: Rig, threads: int, options: argparse.Namespace) -> R
         round_ratios=ratios,
         must=case.must,
         goal=case.goal,
-        opencv_counts=[int(work.count(work.frame(turn))) for turn in range(TURNS)],
+        opencv_counts=[work.count(turn) for turn in range(TURNS)],
         perframe_counts=reports[0]["counts"],
     )
 
@@ -328,6 +346,7 @@ def parse_options(arguments: Sequence[str]) -> argparse.Namespace:
 
 def main() -> None:
     options = parse_options(sys.argv[1:])
+    keep_freed_memory()
     folder = options.data / DATASET
     rig = (read_camera(folder / "cam0"), read_camera(folder / "cam1"))
     if not options.json:
