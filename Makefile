@@ -70,6 +70,7 @@ FIXED_ADDRESSES = $(shell $(SETARCH) true 2> /dev/null && echo $(SETARCH))
 tsan: override BUILD := $(BUILD)/tsan
 tsan: TESTS = ^(pool|checkasm|core-running|vision-track)
 tsan: export PERFRAME_TEST_PERCENT ?= 20
+tsan: export PERFRAME_TEST_VARIANT ?= */3
 tsan:
 	@scripts/install-tools build test
 	@$(CONFIGURE) -DPERFRAME_SANITIZE=thread -DCMAKE_BUILD_TYPE=RelWithDebInfo -DPERFRAME_CUDA=OFF

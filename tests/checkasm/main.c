@@ -18,7 +18,8 @@ static const char usage[] =
     "  --bench            times the variants and checks nothing\n"
     "  --size WxH         of the images that are timed; 752x480 by default\n"
     "\n"
-    "PERFRAME_TEST_PERCENT scales the number of cases.\n";
+    "PERFRAME_TEST_VARIANT is the default for --variant, and PERFRAME_TEST_PERCENT scales the\n"
+    "number of cases.\n";
 
 static _Noreturn void refuse(const char *text)
 {
@@ -77,6 +78,7 @@ static settings read_settings(int argc, char **argv)
         {"help", no_argument, NULL, 'h'},          {0},
     };
     settings chosen = {.names = "*", .only_case = -1, .bench_size = {752, 480}};
+    chosen.variants = getenv("PERFRAME_TEST_VARIANT");
     int flag;
     while ((flag = getopt_long(argc, argv, "h", flags, NULL)) != -1)
         apply_flag(&chosen, flag, optarg);
