@@ -75,6 +75,11 @@ typedef struct pf_calibration_options {
     uint32_t size;
     int32_t width; /* the image size, for a file that states none */
     int32_t height;
+    int32_t chosen_count; /* 1 or 2 takes `chosen`; 0 takes all, and fails if there are over two */
+    int32_t chosen[2];    /* the left and right camera, counted from 0 through all the files */
+    int32_t rectified;    /* 1 describes the rectified images (P_rect in KITTI, P in ROS) */
+    int32_t reserved;
+    const char *model; /* a lens model's name, which overrules the files'; or NULL */
 } pf_calibration_options;
 
 PF_API void pf_calibration_defaults(pf_calibration_options *options, size_t size);
