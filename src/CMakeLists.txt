@@ -1,6 +1,7 @@
 # The objects are a target of their own so that tests can reach what the library hides.
 add_library(perframe-objects OBJECT
     core/builder.c
+    core/choice.c
     core/device.c
     core/error.c
     core/format.c

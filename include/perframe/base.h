@@ -42,7 +42,8 @@ typedef enum pf_format {
     PF_RGB8,
     PF_BGR8,
     PF_RGBA8,
-    PF_XY32F, /* two floats, x then y: a map for pf_remap */
+    PF_XY32F,  /* two floats, x then y: a map for pf_remap */
+    PF_GRAY16, /* in the host's byte order */
 } pf_format;
 
 /* 0 and "unknown" for a value that is no format. */

@@ -19,10 +19,10 @@ PF_API pf_frame *pf_acquire(pf_pipeline *pipeline);
  * placed there. It keeps what it held when this frame was last used. `data` is NULL on failure. */
 PF_API pf_image pf_frame_input(pf_frame *frame, const char *name);
 
-/* Copies `count` points into an input list in host memory. Each item starts with a pf_point, and
- * items are `stride` bytes apart. */
-PF_API void pf_frame_set_points(pf_frame *frame, const char *name, const void *items, size_t count,
-                                size_t stride);
+/* Copies `count` items into an input list in host memory; one that is not set is empty. The
+ * caller's items are `stride` bytes apart, and each starts with one of the list's. */
+PF_API void pf_frame_set_list(pf_frame *frame, const char *name, const void *items, size_t count,
+                              size_t stride);
 
 /* Uses the caller's image for a port, until the frame is released. It must have the port's size
  * and format, lie in the port's kind of memory and outlive the frame's work. Any stride will do,

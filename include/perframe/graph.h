@@ -22,6 +22,7 @@ PF_API void pf_graph_destroy(pf_graph *graph);
 PF_API pf_value pf_input_image(pf_graph *graph, const char *name, int width, int height,
                                pf_format format);
 PF_API pf_value pf_input_points(pf_graph *graph, const char *name, int capacity);
+PF_API pf_value pf_input_list(pf_graph *graph, const char *name, int capacity, size_t item_size);
 PF_API void pf_output(pf_graph *graph, const char *name, pf_value value);
 
 /* Ports live in host memory unless placed on the device, where they cost no copy. */

@@ -17,6 +17,8 @@ static format_facts facts_of(pf_format format)
         return (format_facts){"bgr8", 3, 1};
     case PF_RGBA8:
         return (format_facts){"rgba8", 4, 1};
+    case PF_GRAY16:
+        return (format_facts){"gray16", 2, 2};
     case PF_XY32F:
         return (format_facts){"xy32f", 8, 4};
     }

@@ -3,6 +3,17 @@
 #include "core/util.h"
 #include "os/os.h"
 
+/* A prediction or a rotation left over from an earlier frame would do harm unseen. */
+static void empty_input_lists(pf_frame *frame)
+{
+    const pf_plan *plan = &frame->pipeline->plan;
+    for (int i = 0; i < plan->port_count; i++) {
+        const pf_port *port = &plan->ports[i].info;
+        if (port->is_input && port->capacity && port->memory == PF_MEMORY_HOST)
+            pf_view_set_count(frame->bindings[i].own, 0, 0);
+    }
+}
+
 pf_frame *pf_acquire(pf_pipeline *pipeline)
 {
     pf_frame *frame = NULL;
@@ -15,6 +26,7 @@ pf_frame *pf_acquire(pf_pipeline *pipeline)
     if (frame) {
         frame->state = PF_FRAME_ACQUIRED;
         frame->error.status = PF_OK;
+        empty_input_lists(frame);
         frame->timeline.acquired = pf_os_now_ns();
     }
     return frame;

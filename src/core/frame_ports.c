@@ -64,8 +64,8 @@ pf_image pf_frame_input(pf_frame *frame, const char *name)
     return index < 0 ? (pf_image){0} : image_of(frame, index, frame->bindings[index].own);
 }
 
-void pf_frame_set_points(pf_frame *frame, const char *name, const void *items, size_t count,
-                         size_t stride)
+void pf_frame_set_list(pf_frame *frame, const char *name, const void *items, size_t count,
+                       size_t stride)
 {
     const int index = open_input(frame, name, PF_KIND_LIST);
     if (index < 0)
@@ -75,17 +75,16 @@ void pf_frame_set_points(pf_frame *frame, const char *name, const void *items, s
         pf_fail(&frame->error, PF_ERROR_ARGUMENT,
                 "%s: the port is on the device; use pf_frame_bind_list", name);
     } else if (count > port->capacity) {
-        pf_fail(&frame->error, PF_ERROR_ARGUMENT, "%s: %zu points do not fit its capacity of %u",
+        pf_fail(&frame->error, PF_ERROR_ARGUMENT, "%s: %zu items do not fit its capacity of %u",
                 name, count, port->capacity);
-    } else if (count > 0 && (!items || stride < sizeof(pf_point))) {
+    } else if (count > 0 && (!items || stride < port->stride)) {
         pf_fail(&frame->error, PF_ERROR_ARGUMENT,
-                "%s: the points are NULL, or their stride of %zu is less than one point", name,
+                "%s: the items are NULL, or their stride of %zu is less than one item", name,
                 stride);
     } else {
         const pf_view list = frame->bindings[index].own;
         pf_view_set_count(list, (uint32_t)count, (uint32_t)count);
-        pf_copy_rows(pf_view_item(list, 0), list.stride, items, stride, sizeof(pf_point),
-                     (int)count);
+        pf_copy_rows(pf_view_item(list, 0), list.stride, items, stride, list.stride, (int)count);
     }
 }
 

@@ -122,6 +122,11 @@ pf_value pf_input_points(pf_graph *graph, const char *name, int capacity)
     return add_input(graph, name, pf_point_list_type(capacity, sizeof(pf_point)));
 }
 
+pf_value pf_input_list(pf_graph *graph, const char *name, int capacity, size_t item_size)
+{
+    return add_input(graph, name, pf_list_type(capacity, item_size));
+}
+
 void pf_output(pf_graph *graph, const char *name, pf_value value)
 {
     if (!is_sound(graph) || !check_new_name(graph, name) ||

@@ -1,10 +1,7 @@
 #include "core/pipeline.h"
 
-#include "core/graph.h"
 #include "core/options.h"
 #include "core/util.h"
-
-#include <stdio.h>
 
 static const char *const wait_modes[] = {"spin", "block", NULL};
 
@@ -38,24 +35,11 @@ void pf_compile_defaults(pf_compile_options *options, size_t size)
     pf_op_defaults(&compile_descriptor, options, size);
 }
 
-/* Planning ------------------------------------------------------------------------------------- */
+/* Compiling ------------------------------------------------------------------------------------ */
 
-static pf_status check_graph(const pf_graph *graph, pf_error *error)
+static pf_status make_plan(pf_pipeline *pipeline, const pf_graph *graph, pf_error *error)
 {
-    if (!graph)
-        return pf_fail(error, PF_ERROR_MEMORY, "the graph is NULL: creating it ran out of memory");
-    if (graph->error.status != PF_OK)
-        return pf_report(error, &graph->error);
-    for (int i = 0; i < graph->port_count; i++) {
-        if (!graph->ports[i].is_input)
-            return PF_OK;
-    }
-    return pf_fail(error, PF_ERROR_ARGUMENT, "the graph has no output; name one with pf_output");
-}
-
-static pf_status plan_for(pf_pipeline *pipeline, const pf_graph *graph, const pf_device *device,
-                          pf_error *error)
-{
+    const pf_device *device = pipeline->device;
     pf_plan *plan = &pipeline->plan;
     const pf_target target = {
         .copy_kernel = device->backend->copy_kernel,
@@ -76,49 +60,6 @@ static pf_status plan_for(pf_pipeline *pipeline, const pf_graph *graph, const pf
         status = pf_plan_memory(plan, &target, error);
     return status;
 }
-
-static bool has_device_port(const pf_graph *graph)
-{
-    for (int i = 0; i < graph->port_count; i++) {
-        if (graph->ports[i].memory == PF_MEMORY_DEVICE)
-            return true;
-    }
-    return false;
-}
-
-static void explain_choice(pf_pipeline *pipeline, const char *passed_over)
-{
-    char *reason = pipeline->device_reason;
-    const size_t size = sizeof pipeline->device_reason;
-    if (!pipeline->device->is_automatic)
-        snprintf(reason, size, "asked for by name");
-    else if (*passed_over)
-        snprintf(reason, size, "%.500s", passed_over);
-    else
-        snprintf(reason, size, "the first device that has every operation");
-}
-
-static pf_status choose_and_plan(pf_pipeline *pipeline, const pf_graph *graph, pf_device *device,
-                                 pf_error *error)
-{
-    pf_error refusal = {0};
-    pf_status status = plan_for(pipeline, graph, device, &refusal);
-
-    /* A port on the device pins the choice: the caller's pointers belong to the first one. */
-    while (status == PF_ERROR_UNSUPPORTED && device->fallback && !has_device_port(graph)) {
-        pf_plan_free(&pipeline->plan);
-        device = device->fallback;
-        status = plan_for(pipeline, graph, device, &refusal);
-    }
-    if (status != PF_OK)
-        return pf_report(error, &refusal);
-
-    pipeline->device = pf_device_retain(device);
-    explain_choice(pipeline, *refusal.message ? refusal.message : device->passed_over);
-    return PF_OK;
-}
-
-/* Making it real ------------------------------------------------------------------------------- */
 
 static pf_status allocate_blocks(pf_pipeline *pipeline, pf_error *error)
 {
@@ -178,16 +119,12 @@ static pf_status warm_up(pf_pipeline *pipeline, pf_error *error)
     return status;
 }
 
-static pf_status compile(pf_pipeline *pipeline, const pf_graph *graph, pf_device *device,
+static pf_status compile(pf_pipeline *pipeline, const pf_graph *graph,
                          const pf_compile_options *options, pf_error *error)
 {
-    pf_status status = check_graph(graph, error);
-    if (status == PF_OK && !device)
-        status = pf_fail(error, PF_ERROR_ARGUMENT, "compile: the device is NULL");
+    pf_status status = pf_options_adopt(&compile_descriptor, options, &pipeline->options, error);
     if (status == PF_OK)
-        status = pf_options_adopt(&compile_descriptor, options, &pipeline->options, error);
-    if (status == PF_OK)
-        status = choose_and_plan(pipeline, graph, device, error);
+        status = make_plan(pipeline, graph, error);
     if (status == PF_OK)
         status = allocate_blocks(pipeline, error);
     if (status == PF_OK)
@@ -202,17 +139,16 @@ static pf_status compile(pf_pipeline *pipeline, const pf_graph *graph, pf_device
     return status;
 }
 
-pf_pipeline *pf_compile(const pf_graph *graph, pf_device *device, const pf_compile_options *options,
-                        pf_error *error)
+pf_pipeline *pf_pipeline_create(const pf_graph *graph, pf_device *device,
+                                const pf_compile_options *options, pf_error *error)
 {
     pf_pipeline *pipeline = calloc(1, sizeof *pipeline);
     if (!pipeline) {
         pf_out_of_memory(error);
         return NULL;
     }
-    pf_error failure = {0};
-    if (compile(pipeline, graph, device, options, &failure) != PF_OK) {
-        pf_report(error, &failure);
+    pipeline->device = pf_device_retain(device);
+    if (compile(pipeline, graph, options, error) != PF_OK) {
         pf_pipeline_destroy(pipeline);
         return NULL;
     }

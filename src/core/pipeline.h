@@ -66,6 +66,10 @@ static inline void *pf_frame_args(const pf_frame *frame, int phase, int step)
     return frame->args[phase] + frame->pipeline->plan.steps[step].args_offset;
 }
 
+/* Compiles a sound graph for this very device. `error` is not NULL. */
+pf_pipeline *pf_pipeline_create(const pf_graph *graph, pf_device *device,
+                                const pf_compile_options *options, pf_error *error);
+
 /* The index of a port, or -1. */
 int pf_port_index(const pf_pipeline *pipeline, const char *name);
 

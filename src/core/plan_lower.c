@@ -99,6 +99,15 @@ static void lower_value(pf_builder *builder, const pf_graph *graph, int index)
 
 /* Ports ---------------------------------------------------------------------------------------- */
 
+/* About 200 kB of loads in flight fill the bus. More would queue inside the GPU, and stall every
+ * other kernel that runs meanwhile. */
+static const pf_step_shape shape_for_bus = {
+    .cpu_parts = 1,
+    .blocks_x = 48,
+    .blocks_y = 1,
+    .threads = 64,
+};
+
 static bool add_port(pf_builder *builder, const pf_graph_port *described, pf_type type)
 {
     pf_plan *plan = builder->plan;
@@ -154,6 +163,8 @@ static void join_port(pf_builder *builder, const pf_graph_port *described)
         return;
     become_newest_port(plan, outer);
     copy->transfer = described->is_input ? PF_TRANSFER_IN : PF_TRANSFER_OUT;
+    if (described->memory == PF_MEMORY_HOST)
+        copy->shape = shape_for_bus;
     if (described->is_input && is_free) {
         pf_plan_buffer_at(plan, inner)->role = PF_ROLE_PER_FRAME;
         copy->runs_ahead = true;

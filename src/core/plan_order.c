@@ -28,7 +28,7 @@ pf_status pf_plan_order(pf_plan *plan, pf_error *error)
     for (int later = 0; later < plan->step_count; later++) {
         bool *waits = &plan->waits[later * count];
         for (int earlier = later - 1; earlier >= 0; earlier--) {
-            if (waits[earlier] || !(conflict(&plan->steps[later], &plan->steps[earlier]) || getenv("PFX_LINEAR")))
+            if (waits[earlier] || !conflict(&plan->steps[later], &plan->steps[earlier]))
                 continue;
             waits[earlier] = true;
             for (int i = 0; i < earlier; i++)

@@ -38,8 +38,10 @@ pf_status pf_type_check(pf_type type, pf_error *error)
         if (type.capacity < 1 || type.capacity > PF_MAX_LIST_CAPACITY)
             return pf_fail(error, PF_ERROR_ARGUMENT, "the capacity is %d, but must be 1 to %d",
                            type.capacity, PF_MAX_LIST_CAPACITY);
-        if (type.item_size < 1)
-            return pf_fail(error, PF_ERROR_ARGUMENT, "the items have no size");
+        if (type.item_size < 1 || pf_type_row_size(type) > INT32_MAX)
+            return pf_fail(error, PF_ERROR_ARGUMENT,
+                           "the items have %d bytes, but need at least 1, and under 2 GiB in all",
+                           type.item_size);
         return PF_OK;
     }
     if (type.kind == PF_KIND_NONE || pf_format_pixel_size(type.format) == 0)

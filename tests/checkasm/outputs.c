@@ -14,7 +14,7 @@ static void fill_own_input(pf_frame *frame, const pf_port *port, frame_inputs *i
         assert_non_null(own.data);
         image_copy(&own, inputs->images++);
     } else {
-        pf_frame_set_points(frame, port->name, inputs->points, inputs->point_count,
+        pf_frame_set_list(frame, port->name, inputs->points, inputs->point_count,
                             sizeof *inputs->points);
     }
 }

@@ -324,7 +324,7 @@ TEST(a_list_on_the_device_needs_a_buffer)
     pf_list list;
     assert_fails(pf_frame_list(frame, "out", &list, &error), error, PF_ERROR_ARGUMENT,
                  "pf_frame_bind_list");
-    pf_frame_set_points(frame, "in", NULL, 0, 0);
+    pf_frame_set_list(frame, "in", NULL, 0, 0);
     assert_submit_refused(frame, "in: the port is on the device");
     pf_pipeline_destroy(pipeline);
 }

@@ -12,10 +12,19 @@ static pf_device *open_auto(void)
     return device;
 }
 
+/* "auto" counts images of up to 64x64 pixels as tiny. */
+static pf_graph *copy_graph(int width)
+{
+    pf_graph *graph = pf_graph_create();
+    pf_output(graph, "out", pf_input_image(graph, "in", width, 64, PF_GRAY8));
+    return graph;
+}
+
 static pf_graph *cpu_only_graph(void)
 {
     pf_graph *graph = pf_graph_create();
-    pf_output(graph, "out", accumulate_on_cpu(graph, gray_input(graph, "in")));
+    const pf_value image = pf_input_image(graph, "in", 65, 64, PF_GRAY8);
+    pf_output(graph, "out", accumulate_on_cpu(graph, image));
     return graph;
 }
 
@@ -45,8 +54,9 @@ TEST(auto_chooses_for_each_graph_and_says_why)
     assert_string_equal(pf_device_name(device), "cuda:0");
     assert_chosen(device, cpu_only_graph(), "cpu",
                   "cuda:0 has no kernel for the stage \"accumulate\"");
-    assert_chosen(device, passthrough_graph(PF_GRAY8, PF_MEMORY_HOST), "cuda:0",
-                  "the first device that has every operation");
+    assert_chosen(device, copy_graph(65), "cuda:0", "the first device that has every operation");
+    assert_chosen(device, copy_graph(64), "cpu",
+                  "frames this small are done before a GPU would start");
     pf_device_close(device);
 }
 

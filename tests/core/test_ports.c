@@ -95,8 +95,8 @@ TEST(eleven_lists_all_arrive)
     for (size_t time = 0; time < 3; time++) {
         pf_frame *frame = pf_acquire(pipeline);
         for (size_t i = 0; i < COUNT_OF(names); i++)
-            pf_frame_set_points(frame, names[i].input, &points[i % 2], (i + time) % (CAPACITY + 1),
-                                sizeof *points);
+            pf_frame_set_list(frame, names[i].input, &points[i % 2], (i + time) % (CAPACITY + 1),
+                              sizeof *points);
         run(frame);
         for (size_t i = 0; i < COUNT_OF(names); i++)
             assert_points(list_output(frame, names[i].output), &points[i % 2],
@@ -111,7 +111,7 @@ TEST(points_are_picked_from_larger_items)
     const pf_corner corners[] = {{1, 2, 99}, {3, 4, 99}};
     pf_pipeline *pipeline = compile_echo(1);
     pf_frame *frame = pf_acquire(pipeline);
-    pf_frame_set_points(frame, "points", corners, COUNT_OF(corners), sizeof *corners);
+    pf_frame_set_list(frame, "points", corners, COUNT_OF(corners), sizeof *corners);
     run(frame);
     assert_points(list_output(frame, "echo"), points, COUNT_OF(corners));
     pf_pipeline_destroy(pipeline);
@@ -130,7 +130,7 @@ static void check_history(int frames)
     for (int take = 0; take < 3; take++) {
         for (int time = 0; time < 5; time++) {
             pf_frame *frame = frame_of_level(pipeline, 10 + time);
-            pf_frame_set_points(frame, "points", points, time + 1, sizeof *points);
+            pf_frame_set_list(frame, "points", points, time + 1, sizeof *points);
             run(frame);
             assert_level(image_output(frame, "once"), time >= 1 ? 10 + time - 1 : 0);
             assert_level(image_output(frame, "twice"), time >= 2 ? 10 + time - 2 : 0);
@@ -176,7 +176,7 @@ TEST(one_frame_too_many_is_null_and_every_call_on_it_fails)
     pf_error error = {0};
     pf_image image;
     assert_null(pf_frame_input(none, "in").data);
-    pf_frame_set_points(none, "points", points, 1, sizeof *points);
+    pf_frame_set_list(none, "points", points, 1, sizeof *points);
     assert_fails(pf_wait(none, 0, &error), error, PF_ERROR_ARGUMENT, "the frame is NULL");
     assert_fails(pf_frame_image(none, "out", &image, &error), error, PF_ERROR_ARGUMENT, "NULL");
     assert_submit_refused(none, "raise frames_in_flight");
@@ -252,11 +252,11 @@ TEST(points_that_do_not_fit_are_refused)
 {
     pf_pipeline *pipeline = compile_echo(1);
     pf_frame *frame = pf_acquire(pipeline);
-    pf_frame_set_points(frame, "points", points, CAPACITY + 1, sizeof *points);
-    assert_submit_refused(frame, "points: 6 points do not fit its capacity of 5");
+    pf_frame_set_list(frame, "points", points, CAPACITY + 1, sizeof *points);
+    assert_submit_refused(frame, "points: 6 items do not fit its capacity of 5");
 
     frame = pf_acquire(pipeline);
-    pf_frame_set_points(frame, "points", points, 2, sizeof(float));
+    pf_frame_set_list(frame, "points", points, 2, sizeof(float));
     assert_submit_refused(frame, "stride of 4");
     pf_pipeline_destroy(pipeline);
 }

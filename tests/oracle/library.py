@@ -171,7 +171,7 @@ class Graph:
         if self.points is not None:
             items = c.c_void_p(self.points.ctypes.data)
             count, stride = c.c_size_t(len(self.points)), c.c_size_t(self.points.strides[0])
-            self.api.pf_frame_set_points(frame, b"points", items, count, stride)
+            self.api.pf_frame_set_list(frame, b"points", items, count, stride)
 
     def _read_image(self, frame: Handle) -> np.ndarray:
         image = Image()

@@ -64,7 +64,7 @@ static void follow(flow_job *job)
     pf_frame *frame = pf_acquire(pipeline);
     pf_frame_bind_image(frame, "from", &job->from);
     pf_frame_bind_image(frame, "to", &job->to);
-    pf_frame_set_points(frame, "points", job->points, job->count, sizeof *job->points);
+    pf_frame_set_list(frame, "points", job->points, job->count, sizeof *job->points);
     run_frame(frame);
 
     const pf_list list = output_list(frame, "flow");

@@ -102,7 +102,6 @@ static pf_status prepare_frame(pf_frame *frame, pf_error *error)
     CUresult result = driver->stream_create(&own->own_stream, CU_STREAM_NON_BLOCKING);
     if (result == CUDA_SUCCESS)
         result = driver->event_create(&own->done, CU_EVENT_DISABLE_TIMING | CU_EVENT_BLOCKING_SYNC);
-    own->stream = own->own_stream;
 
     for (int phase = 0; result == CUDA_SUCCESS && phase < PF_PHASES; phase++) {
         own->graphs[phase].nodes = pf_new_array(steps + 1, sizeof(CUgraphNode));

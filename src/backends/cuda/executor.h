@@ -29,7 +29,7 @@ typedef struct pf_gpu_frame {
 
     /* Of the latest launch. */
     uint32_t launches;
-    CUstream stream;
+    bool was_on_callers_stream;
     bool done_is_recorded;
     pf_stamp earlier_start; /* the receipt's first_step_started before it */
     int64_t saw_start;      /* when the host saw that change, or 0 */

@@ -103,13 +103,13 @@ static CUresult add_edge(const pf_pipeline *pipeline, pf_launch_graph *launch, i
     const CUgraphNode *from = &launch->nodes[earlier];
     const CUgraphNode *to = &launch->nodes[later];
 #if CUDA_VERSION >= 12030
-    int mode = getenv("PFX_PDL") ? atoi(getenv("PFX_PDL")) : 1;
-    int parents = 0, children = 0;
-    for (int i = 0; i < later; i++) parents += has_edge(pipeline, i, later);
-    for (int i = earlier + 1; i <= pipeline->plan.step_count; i++) children += has_edge(pipeline, earlier, i);
-    bool use = (mode & 3) == 3 || ((mode & 3) == 2 && parents == 1) || ((mode & 3) == 1 && parents == 1 && children == 1);
-    if ((mode & 4) && pipeline->plan.steps[earlier].transfer == PF_TRANSFER_IN && !(later < pipeline->plan.step_count && pipeline->plan.steps[later].transfer == PF_TRANSFER_IN)) use = false;
-    if (use && driver->graph_add_typed_edges && executor->steps[later].can_start_early) {
+    /* A kernel that starts early waits on the GPU, where it takes up room. That saves a microsecond
+     * after another kernel, but after an upload it would keep the other branches out for long. */
+    const pf_plan *plan = &pipeline->plan;
+    const bool is_upload =
+        later < plan->step_count && plan->steps[later].transfer == PF_TRANSFER_IN;
+    const bool may_wait_long = plan->steps[earlier].transfer == PF_TRANSFER_IN && !is_upload;
+    if (driver->graph_add_typed_edges && executor->steps[later].can_start_early && !may_wait_long) {
         const CUgraphEdgeData early = {.from_port = CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC,
                                        .type = CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC};
         return driver->graph_add_typed_edges(launch->graph, from, to, &early, 1);

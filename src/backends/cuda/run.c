@@ -59,8 +59,8 @@ static CUresult launch_frame(pf_frame *frame, const pf_launch *launch)
     pf_gpu_frame *own = pf_gpu_frame_of(frame);
     CUstream stream = launch->on_callers_stream ? launch->stream : own->own_stream;
 
-    /* The per-thread stream has one handle in every thread, so equal handles prove nothing. */
-    const bool changes_stream = stream != own->stream || stream == CU_STREAM_PER_THREAD;
+    /* Equal handles prove nothing: the caller's may be a new stream at an old one's address. */
+    const bool changes_stream = launch->on_callers_stream || own->was_on_callers_stream;
     CUresult result = pf_patch_launch_graph(frame, frame->phase);
     if (result == CUDA_SUCCESS && options->frames_in_flight == 1 && changes_stream)
         result = follow_last_launch(driver, own, stream);
@@ -76,7 +76,7 @@ static CUresult launch_frame(pf_frame *frame, const pf_launch *launch)
     if (result != CUDA_SUCCESS)
         return result;
     own->launches++;
-    own->stream = stream;
+    own->was_on_callers_stream = launch->on_callers_stream;
 
     /* The caller may destroy their stream, so from here on an event stands for it. */
     own->done_is_recorded = launch->on_callers_stream || options->wait == PF_WAIT_BLOCK;

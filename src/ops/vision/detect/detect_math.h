@@ -223,6 +223,20 @@ PF_INLINE float pf_score_floor(pf_view best, float quality)
     return best.data ? pf_bits_float(*pf_counter(best)) * quality : 0;
 }
 
+/* sqrtf for 0 and for numbers from 1 up. CUDA's own rounds just the same, but branches off for
+ * zero and other rare cases, which keeps neighbouring roots from overlapping. */
+PF_INLINE float pf_root_of_whole(float number)
+{
+#ifdef __CUDA_ARCH__
+    float reciprocal;
+    asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(reciprocal) : "f"(fmaxf(number, 1)));
+    const float root = number * reciprocal;
+    return fmaf(fmaf(-root, root, number), reciprocal * 0.5F, root);
+#else
+    return sqrtf(number);
+#endif
+}
+
 /* From the 3x3 sums of the products of Sobel gradients. Those are whole numbers under 2^24, so
  * they come out the same in floats or integers, in any order. */
 PF_INLINE float pf_tensor_score(float xx, float xy, float yy, int detector, float harris_k)
@@ -234,7 +248,7 @@ PF_INLINE float pf_tensor_score(float xx, float xy, float yy, int detector, floa
         return (xx * yy - xy * xy - harris_k * trace * trace) * (scale * scale);
     const float difference = xx - yy;
     const float twice_xy = xy + xy;
-    return (trace - sqrtf(difference * difference + twice_xy * twice_xy)) * (scale / 2);
+    return (trace - pf_root_of_whole(difference * difference + twice_xy * twice_xy)) * (scale / 2);
 }
 
 /* The x offset of FAST's circle at one of its 16 places; y is the x of four places on. */

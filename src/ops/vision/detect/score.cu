@@ -249,12 +249,20 @@ __device__ __forceinline__ void score_strip(const pf_score_args &args, int x, in
     }
 }
 
-// A bit for each of a lane's pixels, in reading order: set where it is in the image and unmasked.
+// These two give a bit for each of a lane's pixels, in reading order.
+__device__ __forceinline__ uint32_t pixels_within(pf_view image, int x, int y, int margin)
+{
+    const auto columns_before = [&](int end) { return (1U << pf_clamp(end - x, 0, 2)) - 1; };
+    const auto rows_before = [&](int end) {
+        return (1U << 2 * pf_clamp(end - y, 0, strip_rows)) - 1;
+    };
+    const uint32_t columns = columns_before(image.width - margin) & ~columns_before(margin);
+    return columns * 0x55555555 & rows_before(image.height - margin) & ~rows_before(margin);
+}
+
 __device__ __forceinline__ uint32_t usable_pixels(const pf_score_args &args, int x, int y)
 {
-    const int columns = pf_clamp(args.image.width - x, 0, 2);
-    const int rows = pf_clamp(args.image.height - y, 0, strip_rows);
-    uint32_t usable = ((1U << columns) - 1) * 0x55555555 & ((1U << 2 * rows) - 1);
+    uint32_t usable = pixels_within(args.image, x, y, 0);
     if (args.mask.data) {
 #pragma unroll
         for (int i = 0; i < 2 * strip_rows; i++) {
@@ -299,6 +307,7 @@ __device__ __forceinline__ void find_tensor_maxima(const pf_score_args &args)
     if (lane == 0)
         strip_bests[threadIdx.x / warp_size] = best_bits;
 
+    const uint32_t eligible = usable & pixels_within(args.image, x, y, 1);
     pf_cell cells[strip_rows / 2] = {};
 #pragma unroll
     for (int i = 0; i < 2 * strip_rows; i++) {
@@ -309,9 +318,7 @@ __device__ __forceinline__ void find_tensor_maxima(const pf_score_args &args)
         const float *below = &wide[dy + 2][dx];
         const float earlier = fmaxf(fmaxf(fmaxf(above[0], above[1]), above[2]), level[0]);
         const float later = fmaxf(fmaxf(fmaxf(below[0], below[1]), below[2]), level[2]);
-        const bool is_inner = x + dx >= 1 && x + dx < args.image.width - 1 && y + dy >= 1 &&
-                              y + dy < args.image.height - 1;
-        if (usable >> i & 1 && is_inner && level[1] > fmaxf(earlier, floor) && level[1] >= later)
+        if ((eligible >> i & 1) & (level[1] > fmaxf(earlier, floor)) & (level[1] >= later))
             cells[dy / 2] = pf_make_cell(level[1], dx, dy);
     }
     publish(args, cells, x >> 1, y >> 1, !is_margin);

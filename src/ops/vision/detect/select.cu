@@ -57,13 +57,15 @@ __device__ __forceinline__ unsigned watch_rivals(const pf_space_args &args, pf_k
         const pf_key key = __shfl_sync(all_lanes, own_key, blocked);
         const pf_point centre = {__shfl_sync(all_lanes, position.x, blocked),
                                  __shfl_sync(all_lanes, position.y, blocked)};
-        for_each_near(args.cells, centre, args.min_distance, [&](pf_cell rival, int column, int row) {
-            if (!outranks(rival, column, row, key))
-                return;
-            const int place = atomicAdd(&list.count, 1);
-            if (place < most_rivals)
-                list.entries[place] = (row * (args.cells.stride / 4) + column) * warp_size + blocked;
-        });
+        for_each_near(args.cells, centre, args.min_distance,
+                      [&](pf_cell rival, int column, int row) {
+                          if (!outranks(rival, column, row, key))
+                              return;
+                          const int place = atomicAdd(&list.count, 1);
+                          if (place < most_rivals)
+                              list.entries[place] =
+                                  (row * (args.cells.stride / 4) + column) * warp_size + blocked;
+                      });
     }
     __syncwarp();
     const int count = list.count;

@@ -60,7 +60,8 @@ template <int Count> struct pixel_run {
     }
 
   private:
-    template <int Loads> __device__ __forceinline__ void align(const uint2 (&loaded)[Loads], int left)
+    template <int Loads>
+    __device__ __forceinline__ void align(const uint2 (&loaded)[Loads], int left)
     {
         const auto word = [&](int i) {
             return i >= 2 * Loads ? 0 : i % 2 ? loaded[i / 2].y : loaded[i / 2].x;
@@ -138,7 +139,8 @@ template <int Side> class patch
         for (int corner = 0; corner < 4; corner++) {
 #pragma unroll
             for (int pair = 0; pair < pairs; pair++) {
-                const uint32_t four = (corner / 2 ? lower : upper).four_from(pair / 2 * 4 + corner % 2);
+                const uint32_t four =
+                    (corner / 2 ? lower : upper).four_from(pair / 2 * 4 + corner % 2);
                 sums.x[corner] = add_products(gradient_x[pair], four, pair % 2, sums.x[corner]);
                 sums.y[corner] = add_products(gradient_y[pair], four, pair % 2, sums.y[corner]);
             }
@@ -159,8 +161,8 @@ template <int Side> class patch
     }
 
     // Two signed halves times the low or high two of four unsigned bytes.
-    static __device__ __forceinline__ int add_products(uint32_t halves, uint32_t bytes, bool is_high,
-                                                       int sum)
+    static __device__ __forceinline__ int add_products(uint32_t halves, uint32_t bytes,
+                                                       bool is_high, int sum)
     {
         if (is_high)
             asm("dp2a.hi.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(halves), "r"(bytes));
@@ -182,7 +184,8 @@ template <int Side> class patch
 #pragma unroll
         for (int x = 0; x < Side + 2; x++) {
             int sum = 1 << (shift - 1);
-            sum = add_products(weights * (PF_LK_PATCH_ONE - down), upper.four_from(x & ~2), x & 2, sum);
+            sum = add_products(weights * (PF_LK_PATCH_ONE - down), upper.four_from(x & ~2), x & 2,
+                               sum);
             sum = add_products(weights * down, lower.four_from(x & ~2), x & 2, sum);
             levels[x] = sum >> shift;
         }
@@ -192,7 +195,8 @@ template <int Side> class patch
     // for its margin, and works out all three in each.
     static __device__ __forceinline__ void blend_rows(pf_view image, const pf_lk_search &search,
                                                       int left, int y, int (&first)[Side + 2],
-                                                      int (&second)[Side + 2], int (&third)[Side + 2])
+                                                      int (&second)[Side + 2],
+                                                      int (&third)[Side + 2])
     {
         blend_row(image, search, left, y, first);
         if constexpr (Side + 3 > warp_size) {

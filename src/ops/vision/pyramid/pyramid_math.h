@@ -7,7 +7,7 @@ enum {
     PF_PYRAMID_MAX_HALVINGS = 3, /* in one step; more would drown a tile in its margins */
     PF_PYRAMID_TILE_WIDTH = 64,
     PF_PYRAMID_TILE_HEIGHT = 64,
-    PF_PYRAMID_THREADS = 576, /* one for each word of the first halving */
+    PF_PYRAMID_THREADS = 512,
 };
 
 /* Reads one level of `source`, and writes the `halvings` levels after `target_level`. A plain

@@ -126,7 +126,8 @@ extern "C" __global__ void __launch_bounds__(PF_REMAP_THREADS) pf_remap_dense(pf
 extern "C" __global__ void __launch_bounds__(PF_REMAP_THREADS) pf_remap_colour(pf_remap_args args)
 {
     const pf_step_scope scope(args.step);
-    for (int i = threadIdx.x; i < PF_REMAP_TILE_WIDTH * PF_REMAP_TILE_HEIGHT; i += PF_REMAP_THREADS) {
+    for (int i = threadIdx.x; i < PF_REMAP_TILE_WIDTH * PF_REMAP_TILE_HEIGHT;
+         i += PF_REMAP_THREADS) {
         const int x = blockIdx.x * PF_REMAP_TILE_WIDTH + i % PF_REMAP_TILE_WIDTH;
         const int y = blockIdx.y * PF_REMAP_TILE_HEIGHT + i / PF_REMAP_TILE_WIDTH;
         if (x < args.target.width && y < args.target.height)

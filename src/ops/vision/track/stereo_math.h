@@ -15,7 +15,12 @@ typedef struct pf_vector {
 } pf_vector;
 
 typedef struct pf_stereo_rig {
-    int32_t is_known; /* if not, the images are taken as rectified */
+    /* In a rectified pair a point moves `along` by `unit_disparity` over its depth, and the rest
+     * is not needed. Without a calibration, `unit_disparity` is 0. */
+    int32_t is_rectified;
+    pf_point along;
+    float unit_disparity;
+
     pf_lens_model left;
     pf_lens_model right;
     pf_vector rotation[3]; /* rows */
@@ -97,19 +102,26 @@ PF_INLINE pf_verdict pf_verdict_of(int fate, float depth)
     return verdict;
 }
 
-PF_INLINE pf_verdict pf_judge_rectified(pf_point left, pf_point right, float tolerance)
+PF_INLINE pf_verdict pf_judge_rectified(const pf_stereo_rig *rig, pf_point left, pf_point right,
+                                        float tolerance)
 {
-    if (fabsf(right.y - left.y) > tolerance)
+    const pf_point shift = pf_point_at(right.x - left.x, right.y - left.y);
+    const float disparity = shift.x * rig->along.x + shift.y * rig->along.y;
+    if (fabsf(shift.x * rig->along.y - shift.y * rig->along.x) > tolerance)
         return pf_verdict_of(PF_LOST_EPIPOLAR, pf_nan());
-    return pf_verdict_of(right.x - left.x > tolerance ? PF_LOST_BEHIND : PF_FOUND, pf_nan());
+    if (disparity < -tolerance)
+        return pf_verdict_of(PF_LOST_BEHIND, pf_nan());
+    if (rig->unit_disparity == 0)
+        return pf_verdict_of(PF_FOUND, pf_nan());
+    return pf_verdict_of(PF_FOUND, disparity > 0 ? rig->unit_disparity / disparity : INFINITY);
 }
 
 /* Distances are in the right image's pixels, where the epipolar line may be a curve. */
 PF_INLINE pf_verdict pf_judge_match(const pf_stereo_rig *rig, pf_point left, pf_point right,
                                     float tolerance)
 {
-    if (!rig->is_known)
-        return pf_judge_rectified(left, right, tolerance);
+    if (rig->is_rectified)
+        return pf_judge_rectified(rig, left, right, tolerance);
 
     const pf_vector left_bearing = pf_bearing_of(&rig->left, left);
     const pf_vector ray = pf_rotate(rig->rotation, left_bearing);

@@ -101,7 +101,10 @@ static void lower_renewal(const tracker_parts *tracker, pf_buffer moved, pf_buff
 {
     pf_builder *builder = tracker->builder;
     const pf_buffer state = pf_scratch_bytes(builder, sizeof(pf_tracker_state));
-    const pf_step_shape shape = {.blocks_x = 1, .threads = PF_RENEW_THREADS};
+    const pf_step_shape shape = {
+        .blocks_x = pf_divide_up(tracker->options->max_features, PF_RENEW_THREADS),
+        .threads = PF_RENEW_THREADS,
+    };
     pf_renew_args *args = pf_add_step(builder, "renew tracks", &renew_kernel, shape, sizeof *args);
     pf_step_reads(builder, &args->old_state, pf_buffer_previous(builder, state));
     pf_step_reads(builder, &args->old_tracks, pf_buffer_previous(builder, tracker->tracks));
@@ -146,27 +149,6 @@ static pf_vector vector_of(const double values[3])
     return (pf_vector){(float)values[0], (float)values[1], (float)values[2]};
 }
 
-static pf_stereo_args *add_stereo_step(const tracker_parts *tracker, const pf_kernel *kernel,
-                                       const char *stage, const pf_rig *rig)
-{
-    const int capacity = tracker->options->max_features;
-    const pf_step_shape shape = {
-        .cpu_parts = capacity,
-        .blocks_x = pf_divide_up(capacity, PF_STEREO_THREADS),
-        .threads = PF_STEREO_THREADS,
-    };
-    pf_stereo_args *args = pf_add_step(tracker->builder, stage, kernel, shape, sizeof *args);
-    if (rig) {
-        args->rig.is_known = true;
-        pf_lens_prepare(&rig->left, &args->rig.left);
-        pf_lens_prepare(&rig->right, &args->rig.right);
-        for (size_t row = 0; row < 3; row++)
-            args->rig.rotation[row] = vector_of(&rig->rotation[3 * row]);
-        args->rig.translation = vector_of(rig->translation);
-    }
-    return args;
-}
-
 /* Whether the epipolar lines are straight and parallel, and each passes through its own point. */
 static bool is_rectified(const pf_rig *rig)
 {
@@ -182,16 +164,40 @@ static bool is_rectified(const pf_rig *rig)
     return holds;
 }
 
-static pf_point rectified_line(const pf_rig *rig)
+static pf_stereo_rig prepare_rig(const pf_rig *rig)
 {
+    pf_stereo_rig prepared = {.is_rectified = !rig || is_rectified(rig), .along = {-1, 0}};
     if (!rig)
-        return pf_point_at(1, 0);
-    const pf_point shift = pf_point_at((float)(rig->translation[0] * rig->left.fx),
-                                       (float)(rig->translation[1] * rig->left.fy));
-    return pf_direction(pf_point_at(0, 0), shift);
+        return prepared;
+
+    const pf_point origin = {0, 0};
+    const pf_point shift = {(float)(rig->translation[0] * rig->left.fx),
+                            (float)(rig->translation[1] * rig->left.fy)};
+    prepared.along = pf_direction(origin, shift);
+    prepared.unit_disparity = sqrtf(pf_distance_squared(origin, shift));
+    pf_lens_prepare(&rig->left, &prepared.left);
+    pf_lens_prepare(&rig->right, &prepared.right);
+    for (size_t row = 0; row < 3; row++)
+        prepared.rotation[row] = vector_of(&rig->rotation[3 * row]);
+    prepared.translation = vector_of(rig->translation);
+    return prepared;
 }
 
-static void lower_right(const tracker_parts *tracker, pf_buffer image, const pf_rig *rig)
+static pf_stereo_args *add_stereo_step(const tracker_parts *tracker, const pf_kernel *kernel,
+                                       const char *stage, const pf_stereo_rig *rig)
+{
+    const int capacity = tracker->options->max_features;
+    const pf_step_shape shape = {
+        .cpu_parts = capacity,
+        .blocks_x = pf_divide_up(capacity, PF_STEREO_THREADS),
+        .threads = PF_STEREO_THREADS,
+    };
+    pf_stereo_args *args = pf_add_step(tracker->builder, stage, kernel, shape, sizeof *args);
+    args->rig = *rig;
+    return args;
+}
+
+static void lower_right(const tracker_parts *tracker, pf_buffer image, const pf_stereo_rig *rig)
 {
     pf_builder *builder = tracker->builder;
     pf_flow_buffers buffers = {
@@ -200,7 +206,7 @@ static void lower_right(const tracker_parts *tracker, pf_buffer image, const pf_
         .points = tracker->tracks,
         .results = point_list(tracker, sizeof(pf_flow_point)),
     };
-    if (rig && !is_rectified(rig)) {
+    if (!rig->is_rectified) {
         buffers.guides = point_list(tracker, sizeof(pf_lk_guide));
         pf_stereo_args *aim = add_stereo_step(tracker, &aim_kernel, "aim matches", rig);
         pf_step_reads(builder, &aim->tracks, tracker->tracks);
@@ -208,7 +214,7 @@ static void lower_right(const tracker_parts *tracker, pf_buffer image, const pf_
     }
     pf_flow_args *match = pf_lower_flow(builder, "match right", &tracker->flow, buffers);
     pf_step_follows(builder, &match->settings.band, &tracker->options->max_epipolar_error);
-    match->guide.along = rectified_line(rig);
+    match->guide.along = rig->along;
 
     pf_stereo_args *judge = add_stereo_step(tracker, &judge_kernel, "judge matches", rig);
     pf_step_reads(builder, &judge->matches, buffers.results);
@@ -256,7 +262,8 @@ static void lower_mono(pf_builder *builder, const pf_node *node)
 static void lower_stereo(pf_builder *builder, const pf_node *node)
 {
     const tracker_parts tracker = lower_left(builder, node);
-    lower_right(&tracker, pf_buffer_of(builder, node->inputs[1]), node->config);
+    const pf_stereo_rig rig = prepare_rig(node->config);
+    lower_right(&tracker, pf_buffer_of(builder, node->inputs[1]), &rig);
 }
 
 static const pf_option track_options[] = {

@@ -2,6 +2,9 @@
 
 #include "ops/vision/detect/cells.cuh"
 
+// Loads that a thread has in flight at once. Past the end of a list they repeat its last item.
+constexpr int batch = 16;
+
 // A warp takes one track.
 extern "C" __global__ void __launch_bounds__(PF_CULL_THREADS) pf_cull(pf_cull_args args)
 {
@@ -12,9 +15,11 @@ extern "C" __global__ void __launch_bounds__(PF_CULL_THREADS) pf_cull(pf_cull_ar
 
     const pf_point own = pf_view_point(args.moved, index);
     bool is_crowded = false;
-#pragma unroll 16
-    for (int older = lane_index(); older < index; older += warp_size)
-        is_crowded |= pf_is_crowded_by(&args, own, older);
+    for (int first = lane_index(); first < index; first += batch * warp_size) {
+#pragma unroll
+        for (int i = 0; i < batch; i++)
+            is_crowded |= pf_is_crowded_by(&args, own, min(first + i * warp_size, index - 1));
+    }
 
     int fate = pf_fate_alone(&args, index);
     if (__any_sync(all_lanes, is_crowded) && fate == PF_FOUND)
@@ -27,25 +32,36 @@ extern "C" __global__ void __launch_bounds__(PF_CULL_THREADS) pf_cull(pf_cull_ar
         });
 }
 
-// One block, since each track's place depends on all before it.
+// A thread takes one old track and one corner. Each block counts the living for itself, which is
+// quicker than waiting to be told.
 extern "C" __global__ void __launch_bounds__(PF_RENEW_THREADS) pf_renew(pf_renew_args args)
 {
     const pf_step_scope scope(args.step);
     const auto *fates = reinterpret_cast<const int32_t *>(args.fates.data);
+    const int block_start = blockIdx.x * PF_RENEW_THREADS;
+    const int index = block_start + threadIdx.x;
     pf_renewal renewal = pf_begin_renewal(&args);
-    for (int first = 0; first < renewal.old_count; first += PF_RENEW_THREADS) {
-        const int index = first + threadIdx.x;
-        const int fate = index < renewal.old_count ? fates[index] : PF_LOST_INVALID;
-        const prefix_sum living = block_prefix_sum(fate == PF_FOUND);
-        if (index < renewal.old_count)
-            pf_carry_over(&args, index, fate, renewal.living + living.before);
-        renewal.living += living.total;
-    }
 
+    int living = 0; // in all, and in the high half those before this block
+    for (int first = threadIdx.x; first < renewal.old_count; first += batch * PF_RENEW_THREADS) {
+#pragma unroll
+        for (int i = 0; i < batch; i++) {
+            const int other = first + i * PF_RENEW_THREADS;
+            const bool lives = fates[min(other, renewal.old_count - 1)] == PF_FOUND;
+            living += (lives && other < renewal.old_count) * (other < block_start ? 0x10001 : 1);
+        }
+    }
+    const int fate = index < renewal.old_count ? fates[index] : PF_LOST_INVALID;
+    living = block_prefix_sum(living).total;
+    const int living_before = (living >> 16) + block_prefix_sum(fate == PF_FOUND).before;
+    renewal.living = living & 0xffff;
     renewal.born = pf_count_births(&args, &renewal);
-    for (int corner = threadIdx.x; corner < renewal.born; corner += PF_RENEW_THREADS)
-        pf_start_track(&args, &renewal, corner);
-    if (threadIdx.x == 0)
+
+    if (index < renewal.old_count)
+        pf_carry_over(&args, index, fate, living_before);
+    if (index < renewal.born)
+        pf_start_track(&args, &renewal, index);
+    if (index == 0)
         pf_end_renewal(&args, &renewal);
 }
 

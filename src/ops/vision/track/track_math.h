@@ -11,7 +11,7 @@
 
 enum {
     PF_CULL_THREADS = 128,
-    PF_RENEW_THREADS = 1024,
+    PF_RENEW_THREADS = 128,
     PF_STEREO_THREADS = 64,
 };
 
