@@ -74,6 +74,7 @@ static void die_on_faults(void)
     const struct sigaction action = {.sa_handler = tell_story_of_fault, .sa_flags = SA_RESETHAND};
     sigaction(SIGSEGV, &action, NULL);
     sigaction(SIGBUS, &action, NULL);
+    sigaction(SIGABRT, &action, NULL);
 }
 
 static void run_assignment(void **state)
