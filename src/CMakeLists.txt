@@ -51,37 +51,55 @@ add_subdirectory(camera)
 target_sources(perframe-objects PRIVATE
     ops/list.c
     ops/vision/vision.c
+    ops/vision/clahe/clahe.c
+    ops/vision/clahe/clahe_c.c
     ops/vision/detect/detect.c
     ops/vision/detect/peaks.c
     ops/vision/detect/score_c.c
     ops/vision/detect/select_c.c
     ops/vision/detect/sort.c
+    ops/vision/detect/subpixel_c.c
     ops/vision/flow/flow.c
     ops/vision/flow/flow_c.c
+    ops/vision/narrow/narrow.c
+    ops/vision/narrow/narrow_c.c
     ops/vision/pyramid/pyramid.c
     ops/vision/pyramid/pyramid_c.c
     ops/vision/remap/lens_map.c
     ops/vision/remap/remap.c
     ops/vision/remap/remap_c.c
+    ops/vision/track/lower_following.c
+    ops/vision/track/lower_matching.c
+    ops/vision/track/lower_renewing.c
+    ops/vision/track/outlier_c.c
+    ops/vision/track/residual_c.c
     ops/vision/track/track.c
     ops/vision/track/track_c.c)
 
 include(simd/VectorKernels.cmake)
 perframe_add_vector_kernels(perframe-objects
+    ops/vision/clahe/clahe_simd.c
     ops/vision/detect/fast_simd.c
     ops/vision/detect/select_simd.c
     ops/vision/detect/tensor_simd.c
     ops/vision/flow/flow_simd.c
+    ops/vision/narrow/narrow_simd.c
     ops/vision/pyramid/pyramid_simd.c
     ops/vision/remap/remap_simd.c
-    ops/vision/track/cull_simd.c)
+    ops/vision/track/cull_simd.c
+    ops/vision/track/residual_simd.c)
 
 perframe_embed_kernels(perframe-objects
+    ops/vision/clahe/clahe.cu
     ops/vision/detect/score.cu
     ops/vision/detect/select.cu
+    ops/vision/detect/subpixel.cu
     ops/vision/flow/flow.cu
+    ops/vision/narrow/narrow.cu
     ops/vision/pyramid/pyramid.cu
     ops/vision/remap/remap.cu
+    ops/vision/track/outlier.cu
+    ops/vision/track/residual.cu
     ops/vision/track/track.cu)
 
 add_library(perframe SHARED)

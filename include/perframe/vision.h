@@ -27,6 +27,31 @@ PF_API pf_value pf_rectify(pf_graph *graph, pf_value image, const pf_camera *fro
                            const double rotation[9], const pf_camera *to,
                            const pf_remap_options *options);
 
+/* Levels and contrast -------------------------------------------------------------------------- */
+
+typedef struct pf_narrow_options {
+    uint32_t size;
+    int32_t black; /* the level that becomes 0; live */
+    int32_t white; /* the level that becomes 255; live */
+} pf_narrow_options;
+
+PF_API void pf_narrow_defaults(pf_narrow_options *options, size_t size);
+
+/* Takes a PF_GRAY16 image to PF_GRAY8, linearly. Levels beyond black and white are clamped. */
+PF_API pf_value pf_narrow(pf_graph *graph, pf_value image, const pf_narrow_options *options);
+
+typedef struct pf_clahe_options {
+    uint32_t size;
+    int32_t tile_columns;
+    int32_t tile_rows;
+    float clip_limit; /* as OpenCV's; 0 does not limit the contrast; live */
+} pf_clahe_options;
+
+PF_API void pf_clahe_defaults(pf_clahe_options *options, size_t size);
+
+/* Contrast-limited adaptive histogram equalisation of a gray image. */
+PF_API pf_value pf_clahe(pf_graph *graph, pf_value image, const pf_clahe_options *options);
+
 /* Pyramids ------------------------------------------------------------------------------------- */
 
 #define PF_MAX_LEVELS 8
@@ -55,6 +80,7 @@ typedef struct pf_detect_options {
     float harris_k;       /* live */
     int32_t threshold;    /* FAST: the least contrast; live */
     pf_value mask;        /* an optional gray image: no corners where it is 0 */
+    int32_t subpixel;     /* 1 moves each corner, by up to 2 pixels, to where its edges meet */
 } pf_detect_options;
 
 typedef struct pf_corner {
@@ -85,6 +111,8 @@ typedef enum pf_fate {
     PF_LOST_EPIPOLAR, /* the stereo match is off the epipolar line */
     PF_LOST_BEHIND,   /* the stereo match lies behind the cameras */
     PF_NOT_TRIED,     /* there is no right image */
+    PF_LOST_REMOVED,  /* the caller asked for that */
+    PF_LOST_OUTLIER,  /* its motion does not fit that of the others */
 } pf_fate;
 
 /* "found", "invalid", "outside", "flat", "backward", "masked", "crowded" and so on. */
@@ -97,6 +125,8 @@ typedef struct pf_flow_options {
     float min_step;           /* a shorter step ends a level; live */
     float min_texture;        /* OpenCV's minEigThreshold, on the same scale; live */
     float max_backward_error; /* in pixels; 0 turns the forward-backward check off; live */
+    int32_t exposure;         /* 1 lets each window change in gain and offset; live */
+    pf_value guesses; /* optional points, one for each that is followed: where to look first */
 } pf_flow_options;
 
 typedef struct pf_flow_point {
@@ -115,6 +145,18 @@ PF_API pf_value pf_flow(pf_graph *graph, pf_value from, pf_value to, pf_value po
 
 /* Tracking ------------------------------------------------------------------------------------- */
 
+/* Takes a direction in the last frame's left camera to the same direction in this frame's. */
+typedef struct pf_rotation {
+    double matrix[9]; /* by rows */
+} pf_rotation;
+
+/* Where a track is expected in this frame. Of several for one id, the last counts. */
+typedef struct pf_prediction {
+    float x;
+    float y;
+    uint64_t id;
+} pf_prediction;
+
 typedef struct pf_track_options {
     uint32_t size;
 
@@ -126,6 +168,7 @@ typedef struct pf_track_options {
     float harris_k;
     int32_t threshold;
     pf_value mask; /* tracks that move under it are lost */
+    int32_t subpixel;
 
     /* Following them, in time and from left to right, as in pf_flow_options. */
     int32_t levels;
@@ -134,10 +177,27 @@ typedef struct pf_track_options {
     float min_step;
     float min_texture;
     float max_backward_error;
+    int32_t exposure;
 
     int32_t refill; /* 0 starts tracks only in the first frame and after pf_reset; live */
     float crowding; /* within this share of min_distance of an older track, a track is lost; live */
     float max_epipolar_error; /* in pixels; live */
+
+    /* New tracks start only in those cells of this grid that hold less than an even share of
+     * max_features. One cell is no grid. */
+    int32_t grid_columns;
+    int32_t grid_rows;
+
+    /* Above 0, a track is lost if it is more than this many pixels from the epipolar geometry that
+     * RANSAC finds between each frame and the one before. The same seed gives the same tracks. */
+    float ransac_threshold;
+    int32_t ransac_seed; /* live */
+
+    /* Optional lists from pf_input_list, to be set for the frames that have something to say.
+     * Unknown ids are ignored. */
+    pf_value rotation;    /* of one pf_rotation, as from a gyro; needs a camera or a rig */
+    pf_value predictions; /* of pf_prediction, which go before the rotation */
+    pf_value removals;    /* of uint64_t: the ids of tracks that end now */
 } pf_track_options;
 
 typedef struct pf_track_point {
@@ -149,7 +209,13 @@ typedef struct pf_track_point {
     int32_t stereo; /* a pf_fate: PF_FOUND, or why there is no match and the next three are NaN */
     float right_x;
     float right_y;
-    float depth; /* along the left camera's z, in the rig's unit; NaN without a rig */
+    float depth;            /* along the left camera's z, in the rig's unit; NaN without a rig */
+    float bearing[3];       /* of length 1; NaN without a camera, or where its model fails */
+    float right_bearing[3]; /* the same for the match, in the right camera's frame */
+    float velocity_x;       /* in pixels since the frame before; 0 for a new track */
+    float velocity_y;
+    float residual; /* the mean difference in levels from the frame before, over the window */
+    uint32_t reserved;
 } pf_track_point;
 
 PF_API void pf_track_defaults(pf_track_options *options, size_t size);
@@ -158,6 +224,10 @@ PF_API void pf_track_defaults(pf_track_options *options, size_t size);
  * oldest first. New tracks fill the room that old ones leave, and keep min_distance from them.
  * The sibling "lost" lists the tracks that ended in this frame, as they were last seen. */
 PF_API pf_value pf_track(pf_graph *graph, pf_value image, const pf_track_options *options);
+
+/* The same, on the images of a known camera. They need not be undistorted. */
+PF_API pf_value pf_track_mono(pf_graph *graph, pf_value image, const pf_camera *camera,
+                              const pf_track_options *options);
 
 /* The same, with each track matched in the right image. `rig` describes the images as they are
  * given, rectified or not; NULL takes them as rectified. A track without a match lives on. */

@@ -50,6 +50,7 @@ PF_BINARY(i16x16, add, _mm256_add_epi16)
 PF_BINARY(i16x16, sub, _mm256_sub_epi16)
 PF_BINARY(i16x16, min, _mm256_min_epi16)
 PF_BINARY(i16x16, max, _mm256_max_epi16)
+PF_BINARY(i16x16, mul_fraction, _mm256_mulhrs_epi16)
 PF_BINARY(i16x16, and, _mm256_and_si256)
 PF_BINARY(i16x16, equal, _mm256_cmpeq_epi16)
 

@@ -90,6 +90,7 @@ PF_UNARY(i16x16, as_pairs, i32x8, vreinterpretq_s16_s32)
 PF_BINARY(i16x16, add, PF_ADD_WRAPPING)
 PF_BINARY(i16x16, sub, PF_SUB_WRAPPING)
 PF_BINARY(i16x16, mul, PF_MUL_WRAPPING)
+PF_BINARY(i16x16, mul_fraction, vqrdmulhq_s16)
 
 PF_VECTOR(i32x8, int32_t, s32)
 PF_BINARY(i32x8, add, vaddq_s32)

@@ -29,6 +29,7 @@
  *   i32x8_accumulate(sums, a, b)     adds two to each lane; only each half's total is defined
  *   i32x8_half_totals(vectors)       of four vectors: their low halves, then their high halves
  *   i32x8_wide_total(v)              the total in 64 bits
+ *   i16x16_mul_fraction(a, b)        (a * b + half) >> 15 in each lane; one is above INT16_MIN
  *   i16x16_round_shift(v, n)         (v + half) >> n, and likewise for i32x8
  *   i16x16_round_shift_unsigned      the same for unsigned lanes, where v + half must fit
  *

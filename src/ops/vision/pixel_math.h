@@ -6,6 +6,13 @@
 
 #include <math.h>
 
+/* Before a loop whose arrays must stay in registers. */
+#ifdef __CUDA_ARCH__
+#define PF_UNROLL_ON_GPU _Pragma("unroll")
+#else
+#define PF_UNROLL_ON_GPU
+#endif
+
 /* Reflects about the first and last pixels, without repeating them. Whatever is still outside
  * after that is clamped. */
 PF_INLINE int pf_mirror(int index, int size)

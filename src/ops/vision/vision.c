@@ -13,6 +13,8 @@ const char *pf_fate_name(int fate)
         [PF_LOST_EPIPOLAR] = "epipolar",
         [PF_LOST_BEHIND] = "behind",
         [PF_NOT_TRIED] = "not-tried",
+        [PF_LOST_REMOVED] = "removed",
+        [PF_LOST_OUTLIER] = "outlier",
     };
     return fate >= 0 && (size_t)fate < PF_COUNT(names) ? names[fate] : "unknown";
 }

@@ -8,6 +8,8 @@
 
 extern const pf_op pf_remap_op;
 extern const pf_op pf_rectify_op;
+extern const pf_op pf_narrow_op;
+extern const pf_op pf_clahe_op;
 extern const pf_op pf_pyramid_op;
 extern const pf_op pf_pyramid_level_op;
 extern const pf_op pf_detect_op;

@@ -17,6 +17,11 @@ __device__ __forceinline__ int warp_index()
     return __shfl_sync(all_lanes, threadIdx.x / warp_size, 0);
 }
 
+__device__ __forceinline__ int thread_index_in_grid()
+{
+    return blockIdx.x * blockDim.x + threadIdx.x;
+}
+
 __device__ __forceinline__ int warp_index_in_grid()
 {
     return blockIdx.x * (blockDim.x / warp_size) + warp_index();
@@ -41,6 +46,13 @@ __device__ __forceinline__ int warp_sum(int value)
         value += __shfl_xor_sync(all_lanes, value, distance);
     return value;
 #endif
+}
+
+__device__ __forceinline__ int64_t warp_sum(int64_t value)
+{
+    for (int distance = warp_size / 2; distance > 0; distance /= 2)
+        value += __shfl_xor_sync(all_lanes, value, distance);
+    return value;
 }
 
 // For a sum that may not fit in 32 bits.

@@ -1,9 +1,11 @@
 #include "ops/vision/detect/detect.h"
 
 #include "ops/vision/detect/detect_math.h"
+#include "ops/vision/detect/subpixel_math.h"
 
 PF_CUDA_MODULE(score);
 PF_CUDA_MODULE(select);
+PF_CUDA_MODULE(subpixel);
 
 static const pf_kernel score_kernels[] = {
     [PF_SHI_TOMASI] = {pf_score_tensor_c, &score_module, "pf_score_shi_tomasi"},
@@ -13,6 +15,7 @@ static const pf_kernel score_kernels[] = {
 static const pf_kernel space_kernel = {pf_space_c, &select_module, "pf_space"};
 static const pf_kernel ranked_kernel = {pf_list_ranked_c, &select_module, "pf_list_ranked"};
 static const pf_kernel raster_kernel = {pf_list_raster_c, &select_module, "pf_list_raster"};
+static const pf_kernel subpixel_kernel = {pf_subpixel_c, &subpixel_module, "pf_subpixel"};
 
 const char *const pf_detector_names[] = {"shi-tomasi", "harris", "fast", NULL};
 
@@ -127,6 +130,21 @@ void pf_lower_selection(pf_builder *builder, const pf_detection *detection, pf_b
     pf_step_writes(builder, &args->corners, corners);
 }
 
+void pf_lower_subpixel(pf_builder *builder, pf_buffer image, pf_buffer corners)
+{
+    const int capacity = pf_buffer_type(builder, corners).capacity;
+    const pf_step_shape shape = {
+        .cpu_parts = capacity,
+        .blocks_x = pf_min(pf_divide_up(capacity, PF_SUBPIXEL_THREADS / 32),
+                           8 * pf_builder_multiprocessors(builder)),
+        .threads = PF_SUBPIXEL_THREADS,
+    };
+    pf_subpixel_args *args =
+        pf_add_step(builder, "refine corners", &subpixel_kernel, shape, sizeof *args);
+    pf_step_reads(builder, &args->image, image);
+    pf_step_writes(builder, &args->corners, corners);
+}
+
 pf_status pf_check_detection(const pf_graph *graph, pf_type image, pf_value mask, pf_error *error)
 {
     const pf_status status = pf_require_gray(image, "the image", error);
@@ -150,8 +168,12 @@ static void lower_detect(pf_builder *builder, const pf_node *node)
 {
     const pf_detect_options *options = node->options;
     pf_detection detection = PF_DETECTION_OF(options);
-    pf_lower_scoring(builder, &detection, pf_buffer_of(builder, node->inputs[0]));
-    pf_lower_selection(builder, &detection, pf_buffer_of(builder, node->outputs[0]));
+    const pf_buffer image = pf_buffer_of(builder, node->inputs[0]);
+    const pf_buffer corners = pf_buffer_of(builder, node->outputs[0]);
+    pf_lower_scoring(builder, &detection, image);
+    pf_lower_selection(builder, &detection, corners);
+    if (options->subpixel)
+        pf_lower_subpixel(builder, image, corners);
 }
 
 static const pf_option detect_options[] = {

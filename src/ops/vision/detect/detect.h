@@ -21,6 +21,8 @@ extern const char *const pf_detector_names[];
      .live = true, .help = "Harris: the weight of the squared trace"}, \
     {PF_FIELD(options, threshold, PF_OPTION_INT), .default_value = 20, .max = 255, .live = true, \
      .help = "FAST: the contrast that a corner must exceed"}, \
+    {PF_FIELD(options, subpixel, PF_OPTION_INT), .max = 1, \
+     .help = "1 moves each corner to where its edges meet, between pixels"}, \
     {PF_FIELD(options, mask, PF_OPTION_VALUE), .help = "a gray image: no corners where it is 0"}
 /* clang-format on */
 
@@ -64,7 +66,10 @@ pf_status pf_check_detection(const pf_graph *graph, pf_type image, pf_value mask
 void pf_lower_scoring(pf_builder *builder, pf_detection *detection, pf_buffer image);
 void pf_lower_selection(pf_builder *builder, const pf_detection *detection, pf_buffer corners);
 
-/* What those two do for a vector level. */
+/* Moves the corners in place. */
+void pf_lower_subpixel(pf_builder *builder, pf_buffer image, pf_buffer corners);
+
+/* What scoring and selection do for a vector level. */
 void pf_lower_peak_scoring(pf_builder *builder, pf_detection *detection, pf_buffer image);
 void pf_lower_peak_selection(pf_builder *builder, const pf_detection *detection, pf_buffer corners);
 

@@ -48,6 +48,7 @@ pf_flow_args *pf_lower_flow(pf_builder *builder, const char *stage,
     pf_step_reads(builder, &args->to, buffers.to);
     pf_step_reads(builder, &args->points, buffers.points);
     pf_step_reads(builder, &args->guides, buffers.guides);
+    pf_step_reads(builder, &args->guesses, buffers.guesses);
     pf_step_writes(builder, &args->results, buffers.results);
 
     pf_lk_settings *own = &args->settings;
@@ -57,6 +58,7 @@ pf_flow_args *pf_lower_flow(pf_builder *builder, const char *stage,
     pf_step_follows(builder, &own->min_step, settings->min_step);
     pf_step_follows(builder, &own->min_texture, settings->min_texture);
     pf_step_follows(builder, &own->max_backward_error, settings->max_backward_error);
+    pf_step_follows(builder, &own->exposure, settings->exposure);
     return args;
 }
 
@@ -76,6 +78,8 @@ static pf_status describe_flow(const pf_graph *graph, const pf_node *node, pf_ty
                        from.height, from.levels, to.width, to.height, to.levels);
     if (!points.has_points)
         return pf_fail(error, PF_ERROR_ARGUMENT, "\"points\" is not a list of points");
+    if (options->guesses.id && !pf_value_type(graph, options->guesses).has_points)
+        return pf_fail(error, PF_ERROR_ARGUMENT, "\"guesses\" is not a list of points");
     outputs[0] = pf_point_list_type(points.capacity, sizeof(pf_flow_point));
     return pf_check_window(options->window, error);
 }
@@ -88,12 +92,17 @@ static void lower_flow(pf_builder *builder, const pf_node *node)
         .from = pf_buffer_of(builder, node->inputs[0]),
         .to = pf_buffer_of(builder, node->inputs[1]),
         .points = pf_buffer_of(builder, node->inputs[2]),
+        .guesses = pf_buffer_of(builder, options->guesses),
         .results = pf_buffer_of(builder, node->outputs[0]),
     };
     pf_lower_flow(builder, "flow", &settings, buffers);
 }
 
-static const pf_option flow_options[] = {PF_FLOW_OPTIONS(pf_flow_options, 0)};
+static const pf_option flow_options[] = {
+    PF_FLOW_OPTIONS(pf_flow_options, 0, 0),
+    {PF_FIELD(pf_flow_options, guesses, PF_OPTION_VALUE),
+     .help = "a list of points: where to look first for each"},
+};
 
 const pf_op pf_flow_op = {
     .name = "flow",

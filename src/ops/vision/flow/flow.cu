@@ -106,27 +106,18 @@ template <int Side> class patch
 
         const auto change = [&](int i) { return below[i] - above[i]; };
         const auto smoothed = [&](int i) { return pf_lk_smooth(above[i], own[i], below[i]); };
-        int xx = 0;
-        int xy = 0;
-        int yy = 0;
-        int level_x = 0;
-        int level_y = 0;
+        int gx[Side];
+        int gy[Side];
 #pragma unroll
         for (int x = 0; x < Side; x++) {
-            int gx = pf_lk_gradient(smoothed(x + 2) - smoothed(x));
-            int gy = pf_lk_gradient(pf_lk_smooth(change(x), change(x + 1), change(x + 2)));
-            if (!(counted >> x & 1))
-                gx = gy = 0;
-            xx += gx * gx;
-            xy += gx * gy;
-            yy += gy * gy;
-            level_x += own[x + 1] * gx;
-            level_y += own[x + 1] * gy;
-            put_half(gradient_x[x / 2], x % 2, gx);
-            put_half(gradient_y[x / 2], x % 2, gy);
+            const bool counts = counted >> x & 1;
+            gx[x] = counts ? pf_lk_gradient(smoothed(x + 2) - smoothed(x)) : 0;
+            gy[x] =
+                counts ? pf_lk_gradient(pf_lk_smooth(change(x), change(x + 1), change(x + 2))) : 0;
         }
-        return {warp_sum_wide(xx), warp_sum_wide(xy), warp_sum_wide(yy), warp_sum_wide(level_x),
-                warp_sum_wide(level_y)};
+        if (search.settings.exposure)
+            detrend(own + 1, counted, gx, gy);
+        return keep(own + 1, gx, gy);
     }
 
     __device__ __forceinline__ pf_lk_sums sum_cell(pf_view image, const pf_lk_search &search) const
@@ -154,6 +145,62 @@ template <int Side> class patch
     static constexpr int pairs = (Side + 1) / 2;
     uint32_t gradient_x[pairs]; // two columns to a word
     uint32_t gradient_y[pairs];
+
+    static __device__ __forceinline__ void detrend(const int *levels, uint32_t counted,
+                                                   int (&gx)[Side], int (&gy)[Side])
+    {
+        int level = 0;
+        int level_squared = 0;
+        int total_x = 0;
+        int total_y = 0;
+        int level_x = 0;
+        int level_y = 0;
+#pragma unroll
+        for (int x = 0; x < Side; x++) {
+            const int own = counted >> x & 1 ? levels[x] : 0;
+            level += own;
+            level_squared += own * own;
+            total_x += gx[x];
+            total_y += gy[x];
+            level_x += own * gx[x];
+            level_y += own * gy[x];
+        }
+        const pf_lk_totals totals = {warp_sum(__popc(counted)), warp_sum(level),
+                                     warp_sum_wide(level_squared), warp_sum(total_x),
+                                     warp_sum(total_y)};
+        const pf_lk_trend trend_x = pf_lk_trend_of(&totals, totals.x, warp_sum_wide(level_x));
+        const pf_lk_trend trend_y = pf_lk_trend_of(&totals, totals.y, warp_sum_wide(level_y));
+#pragma unroll
+        for (int x = 0; x < Side; x++) {
+            if (counted >> x & 1) {
+                gx[x] = pf_lk_detrend(gx[x], levels[x], trend_x);
+                gy[x] = pf_lk_detrend(gy[x], levels[x], trend_y);
+            }
+        }
+    }
+
+    // Packs the gradients for sum_cell.
+    __device__ __forceinline__ pf_lk_moments keep(const int *levels, const int (&gx)[Side],
+                                                  const int (&gy)[Side])
+    {
+        int xx = 0;
+        int xy = 0;
+        int yy = 0;
+        int level_x = 0;
+        int level_y = 0;
+#pragma unroll
+        for (int x = 0; x < Side; x++) {
+            xx += gx[x] * gx[x];
+            xy += gx[x] * gy[x];
+            yy += gy[x] * gy[x];
+            level_x += levels[x] * gx[x];
+            level_y += levels[x] * gy[x];
+            put_half(gradient_x[x / 2], x % 2, gx[x]);
+            put_half(gradient_y[x / 2], x % 2, gy[x]);
+        }
+        return {warp_sum_wide(xx), warp_sum_wide(xy), warp_sum_wide(yy), warp_sum_wide(level_x),
+                warp_sum_wide(level_y)};
+    }
 
     static __device__ __forceinline__ void put_half(uint32_t &word, bool is_high, int value)
     {

@@ -1,9 +1,11 @@
 #include "ops/vision/flow/flow_math.h"
 
-typedef struct patch_gradients {
+typedef struct window_patch {
+    bool counts[PF_LK_MAX_WINDOW][PF_LK_MAX_WINDOW]; /* it is inside the image */
+    int16_t level[PF_LK_MAX_WINDOW][PF_LK_MAX_WINDOW];
     int16_t gradient_x[PF_LK_MAX_WINDOW][PF_LK_MAX_WINDOW];
     int16_t gradient_y[PF_LK_MAX_WINDOW][PF_LK_MAX_WINDOW];
-} patch_gradients;
+} window_patch;
 
 /* Room for a window with a pixel of margin, and one more to blend with. */
 typedef struct pixels {
@@ -19,7 +21,7 @@ static void fetch(pf_view image, int left, int top, int side, pixels *square)
     }
 }
 
-static pf_lk_moments take_patch(pf_view image, const pf_lk_search *search, patch_gradients *patch)
+static void take_patch(pf_view image, const pf_lk_search *search, window_patch *patch)
 {
     const int window = search->settings.window;
     const int left = search->patch_x >> PF_LK_PATCH_BITS;
@@ -38,31 +40,69 @@ static pf_lk_moments take_patch(pf_view image, const pf_lk_search *search, patch
         }
     }
 
-    pf_lk_moments moments = {0};
     for (int y = 0; y < window; y++) {
         const int *above = levels[y] + 1;
         const int *level = levels[y + 1] + 1;
         const int *below = levels[y + 2] + 1;
         for (int x = 0; x < window; x++) {
-            int64_t gx = pf_lk_gradient(pf_lk_smooth(above[x + 1], level[x + 1], below[x + 1]) -
-                                        pf_lk_smooth(above[x - 1], level[x - 1], below[x - 1]));
-            int64_t gy = pf_lk_gradient(pf_lk_smooth(below[x - 1], below[x], below[x + 1]) -
-                                        pf_lk_smooth(above[x - 1], above[x], above[x + 1]));
-            if (left + x < 0 || left + x >= image.width || top + y < 0 || top + y >= image.height)
-                gx = gy = 0;
-            patch->gradient_x[y][x] = (int16_t)gx;
-            patch->gradient_y[y][x] = (int16_t)gy;
+            int gx = pf_lk_gradient(pf_lk_smooth(above[x + 1], level[x + 1], below[x + 1]) -
+                                    pf_lk_smooth(above[x - 1], level[x - 1], below[x - 1]));
+            int gy = pf_lk_gradient(pf_lk_smooth(below[x - 1], below[x], below[x + 1]) -
+                                    pf_lk_smooth(above[x - 1], above[x], above[x + 1]));
+            const bool counts =
+                left + x >= 0 && left + x < image.width && top + y >= 0 && top + y < image.height;
+            patch->counts[y][x] = counts;
+            patch->level[y][x] = (int16_t)(counts ? level[x] : 0);
+            patch->gradient_x[y][x] = (int16_t)(counts ? gx : 0);
+            patch->gradient_y[y][x] = (int16_t)(counts ? gy : 0);
+        }
+    }
+}
+
+static pf_lk_moments sum_patch(const window_patch *patch, int window, pf_lk_totals *totals)
+{
+    pf_lk_moments moments = {0};
+    *totals = (pf_lk_totals){0};
+    for (int y = 0; y < window; y++) {
+        for (int x = 0; x < window; x++) {
+            const int64_t level = patch->level[y][x];
+            const int64_t gx = patch->gradient_x[y][x];
+            const int64_t gy = patch->gradient_y[y][x];
             moments.xx += gx * gx;
             moments.xy += gx * gy;
             moments.yy += gy * gy;
-            moments.level_x += level[x] * gx;
-            moments.level_y += level[x] * gy;
+            moments.level_x += level * gx;
+            moments.level_y += level * gy;
+            totals->count += patch->counts[y][x];
+            totals->level += patch->level[y][x];
+            totals->level_squared += level * level;
+            totals->x += patch->gradient_x[y][x];
+            totals->y += patch->gradient_y[y][x];
         }
     }
     return moments;
 }
 
-static pf_lk_sums sum_cell(pf_view image, const pf_lk_search *search, const patch_gradients *patch)
+static void detrend(window_patch *patch, int window)
+{
+    pf_lk_totals totals;
+    const pf_lk_moments moments = sum_patch(patch, window, &totals);
+    const pf_lk_trend trend_x = pf_lk_trend_of(&totals, totals.x, moments.level_x);
+    const pf_lk_trend trend_y = pf_lk_trend_of(&totals, totals.y, moments.level_y);
+    for (int y = 0; y < window; y++) {
+        for (int x = 0; x < window; x++) {
+            if (!patch->counts[y][x])
+                continue;
+            const int level = patch->level[y][x];
+            patch->gradient_x[y][x] =
+                (int16_t)pf_lk_detrend(patch->gradient_x[y][x], level, trend_x);
+            patch->gradient_y[y][x] =
+                (int16_t)pf_lk_detrend(patch->gradient_y[y][x], level, trend_y);
+        }
+    }
+}
+
+static pf_lk_sums sum_cell(pf_view image, const pf_lk_search *search, const window_patch *patch)
 {
     const int window = search->settings.window;
     pixels square = {0};
@@ -83,9 +123,13 @@ static pf_lk_sums sum_cell(pf_view image, const pf_lk_search *search, const patc
 
 static void run_search(pf_lk_search *search, pf_view from, pf_view to)
 {
-    patch_gradients patch;
+    window_patch patch;
     while (pf_lk_next_level(search)) {
-        const pf_lk_moments moments = take_patch(pf_level_of(from, search->level), search, &patch);
+        take_patch(pf_level_of(from, search->level), search, &patch);
+        if (search->settings.exposure)
+            detrend(&patch, search->settings.window);
+        pf_lk_totals totals;
+        const pf_lk_moments moments = sum_patch(&patch, search->settings.window, &totals);
         bool more = pf_lk_begin(search, &moments);
         while (more) {
             const pf_lk_sums sums = sum_cell(pf_level_of(to, search->level), search, &patch);

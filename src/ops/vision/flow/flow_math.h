@@ -39,6 +39,7 @@ typedef struct pf_lk_settings {
     float min_step;
     float min_texture;
     float max_backward_error;
+    int32_t exposure;
     float band; /* how far from its guide's line a point may be found */
 } pf_lk_settings;
 
@@ -53,7 +54,8 @@ typedef struct pf_flow_args {
     pf_view from;
     pf_view to;
     pf_view points;
-    pf_view guides; /* optional: a pf_lk_guide for each point, in place of `guide` */
+    pf_view guides;  /* optional: a pf_lk_guide for each point, in place of `guide` */
+    pf_view guesses; /* optional: points to start from; there may be too few */
     pf_view results;
     pf_lk_guide guide;
     pf_lk_settings settings;
@@ -97,14 +99,59 @@ typedef struct pf_lk_moments {
     int64_t level_y;
 } pf_lk_moments;
 
+/* Exposure ------------------------------------------------------------------------------------- */
+
+/* A change of gain or offset adds to the window a multiple of the patch or of a constant. Gradients
+ * that are made orthogonal to both do not see it, and the search itself stays as it is. */
+
+/* Further sums over the pixels that count. */
+typedef struct pf_lk_totals {
+    int32_t count;
+    int32_t level;
+    int64_t level_squared;
+    int32_t x;
+    int32_t y;
+} pf_lk_totals;
+
+/* The part of one gradient that a line through the levels explains. All fit in 16 bits. */
+typedef struct pf_lk_trend {
+    int level_mean; /* times 8 */
+    int slope;      /* times 4096 */
+    int mean;
+} pf_lk_trend;
+
+enum {
+    PF_LK_MAX_GRADIENT = 255 * PF_LK_GRADIENT_GAIN / 2
+};
+
+PF_INLINE pf_lk_trend pf_lk_trend_of(const pf_lk_totals *totals, int32_t total,
+                                     int64_t level_product)
+{
+    const int64_t count = totals->count;
+    const int64_t variance = count * totals->level_squared - (int64_t)totals->level * totals->level;
+    const int64_t covariance = count * level_product - (int64_t)totals->level * total;
+    const float slope = (float)covariance / (float)(variance + 1);
+    const float per_pixel = 1.0F / (float)pf_max(totals->count, 1);
+    const pf_lk_trend trend = {pf_round((float)totals->level * per_pixel * 8),
+                               pf_round(pf_clamp_float(slope * 4096, -INT16_MAX, INT16_MAX)),
+                               pf_round((float)total * per_pixel)};
+    return trend;
+}
+
+PF_INLINE int pf_lk_detrend(int gradient, int level, pf_lk_trend trend)
+{
+    const int explained = ((8 * level - trend.level_mean) * trend.slope + (1 << 14)) >> 15;
+    return pf_clamp(gradient - trend.mean - explained, -PF_LK_MAX_GRADIENT, PF_LK_MAX_GRADIENT);
+}
+
+/* The search ----------------------------------------------------------------------------------- */
+
 /* Sums of pixel * gradient, with the window at a cell's top left, top right, bottom left and
  * bottom right. */
 typedef struct pf_lk_sums {
     int32_t x[4];
     int32_t y[4];
 } pf_lk_sums;
-
-/* The search ----------------------------------------------------------------------------------- */
 
 typedef struct pf_lk_search {
     pf_lk_settings settings;
@@ -329,6 +376,10 @@ PF_INLINE bool pf_lk_set_out(pf_lk_trip *trip, const pf_flow_args *args, int ind
         return pf_lk_give_up(trip, PF_LOST_INVALID);
     trip->guide =
         args->guides.data ? *(const pf_lk_guide *)pf_view_item(args->guides, index) : args->guide;
+    if (args->guesses.data && index < pf_view_count(args->guesses)) {
+        const pf_point guess = pf_view_point(args->guesses, index);
+        trip->guide.flow = pf_point_at(guess.x - trip->start.x, guess.y - trip->start.y);
+    }
     trip->is_returning = false;
     pf_lk_start(&trip->search, args, trip->start, trip->guide);
     return true;

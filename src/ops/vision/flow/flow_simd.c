@@ -140,14 +140,40 @@ PF_VECTOR_INLINE i16x16 scharr(i16x16 sides, i16x16 middle)
 }
 
 /* A gradient is at most 4080, and no lane gets more than 121 products, so each fits in 31 bits. */
+typedef struct moment_sums {
+    i32x8 xx;
+    i32x8 xy;
+    i32x8 yy;
+    i32x8 level_x;
+    i32x8 level_y;
+} moment_sums;
+
+PF_VECTOR_INLINE moment_sums no_moments(void)
+{
+    const i32x8 zero = i32x8_splat(0);
+    return (moment_sums){zero, zero, zero, zero, zero};
+}
+
+PF_VECTOR_INLINE void add_moments(moment_sums *sums, i16x16 level, i16x16 x, i16x16 y)
+{
+    sums->xx = i32x8_accumulate(sums->xx, x, x);
+    sums->xy = i32x8_accumulate(sums->xy, x, y);
+    sums->yy = i32x8_accumulate(sums->yy, y, y);
+    sums->level_x = i32x8_accumulate(sums->level_x, level, x);
+    sums->level_y = i32x8_accumulate(sums->level_y, level, y);
+}
+
+PF_VECTOR_INLINE pf_lk_moments total_moments(const moment_sums *sums)
+{
+    return (pf_lk_moments){i32x8_wide_total(sums->xx), i32x8_wide_total(sums->xy),
+                           i32x8_wide_total(sums->yy), i32x8_wide_total(sums->level_x),
+                           i32x8_wide_total(sums->level_y)};
+}
+
 PF_VECTOR_INLINE pf_lk_moments take_gradients(workspace *work, int window, const int16_t *counted)
 {
     const int pitch = pitch_for(window);
-    i32x8 xx = i32x8_splat(0);
-    i32x8 xy = xx;
-    i32x8 yy = xx;
-    i32x8 level_x = xx;
-    i32x8 level_y = xx;
+    moment_sums sums = no_moments();
     for (int i = 0; i < window * pitch; i += LANES) {
         const int16_t *centre = &work->levels[i + pitch + 1];
         const i16x16 falling = difference(centre, pitch + 1);
@@ -159,16 +185,64 @@ PF_VECTOR_INLINE pf_lk_moments take_gradients(workspace *work, int window, const
             i16x16_and(scharr(i16x16_sub(falling, rising), difference(centre, pitch)), counts);
         i16x16_store(&work->gradient_x[i], x);
         i16x16_store(&work->gradient_y[i], y);
-
-        const i16x16 level = i16x16_load(centre);
-        xx = i32x8_accumulate(xx, x, x);
-        xy = i32x8_accumulate(xy, x, y);
-        yy = i32x8_accumulate(yy, y, y);
-        level_x = i32x8_accumulate(level_x, level, x);
-        level_y = i32x8_accumulate(level_y, level, y);
+        add_moments(&sums, i16x16_load(centre), x, y);
     }
-    return (pf_lk_moments){i32x8_wide_total(xx), i32x8_wide_total(xy), i32x8_wide_total(yy),
-                           i32x8_wide_total(level_x), i32x8_wide_total(level_y)};
+    return total_moments(&sums);
+}
+
+PF_VECTOR_INLINE pf_lk_totals sum_totals(const workspace *work, int window, const int16_t *counted)
+{
+    const int pitch = pitch_for(window);
+    i32x8 count = i32x8_splat(0);
+    i32x8 level = count;
+    i32x8 level_squared = count;
+    i32x8 x = count;
+    i32x8 y = count;
+    for (int i = 0; i < window * pitch; i += LANES) {
+        const i16x16 counts = i16x16_load(counted + i);
+        const i16x16 ones = i16x16_and(counts, i16x16_splat(1));
+        const i16x16 own = i16x16_and(i16x16_load(&work->levels[i + pitch + 1]), counts);
+        count = i32x8_accumulate(count, ones, ones);
+        level = i32x8_accumulate(level, own, ones);
+        level_squared = i32x8_accumulate(level_squared, own, own);
+        x = i32x8_accumulate(x, i16x16_load(&work->gradient_x[i]), ones);
+        y = i32x8_accumulate(y, i16x16_load(&work->gradient_y[i]), ones);
+    }
+    return (pf_lk_totals){(int32_t)i32x8_wide_total(count), (int32_t)i32x8_wide_total(level),
+                          i32x8_wide_total(level_squared), (int32_t)i32x8_wide_total(x),
+                          (int32_t)i32x8_wide_total(y)};
+}
+
+/* pf_lk_detrend, in place. */
+PF_VECTOR_INLINE i16x16 detrend(int16_t *gradients, i16x16 level, i16x16 counts, pf_lk_trend trend)
+{
+    const i16x16 excess =
+        i16x16_sub(i16x16_shift_left(level, 3), i16x16_splat((int16_t)trend.level_mean));
+    const i16x16 explained =
+        i16x16_add(i16x16_mul_fraction(excess, i16x16_splat((int16_t)trend.slope)),
+                   i16x16_splat((int16_t)trend.mean));
+    const i16x16 rest = clamp(i16x16_sub(i16x16_load(gradients), explained), -PF_LK_MAX_GRADIENT,
+                              PF_LK_MAX_GRADIENT);
+    i16x16_store(gradients, i16x16_and(rest, counts));
+    return i16x16_and(rest, counts);
+}
+
+PF_VECTOR_INLINE pf_lk_moments detrend_gradients(workspace *work, int window,
+                                                 const int16_t *counted, pf_lk_moments plain)
+{
+    const int pitch = pitch_for(window);
+    const pf_lk_totals totals = sum_totals(work, window, counted);
+    const pf_lk_trend trend_x = pf_lk_trend_of(&totals, totals.x, plain.level_x);
+    const pf_lk_trend trend_y = pf_lk_trend_of(&totals, totals.y, plain.level_y);
+    moment_sums sums = no_moments();
+    for (int i = 0; i < window * pitch; i += LANES) {
+        const i16x16 counts = i16x16_load(counted + i);
+        const i16x16 level = i16x16_load(&work->levels[i + pitch + 1]);
+        const i16x16 x = detrend(&work->gradient_x[i], level, counts, trend_x);
+        const i16x16 y = detrend(&work->gradient_y[i], level, counts, trend_y);
+        add_moments(&sums, level, x, y);
+    }
+    return total_moments(&sums);
 }
 
 PF_VECTOR_INLINE pf_lk_moments take_patch(workspace *work, int window, pf_view image,
@@ -183,7 +257,9 @@ PF_VECTOR_INLINE pf_lk_moments take_patch(workspace *work, int window, pf_view i
     if (!is_inside)
         mark(work->in_image, window, pf_max(-left, 0), -top, pf_min(image.width - left, window),
              image.height - top);
-    return take_gradients(work, window, is_inside ? work->in_window : work->in_image);
+    const int16_t *counted = is_inside ? work->in_window : work->in_image;
+    const pf_lk_moments plain = take_gradients(work, window, counted);
+    return search->settings.exposure ? detrend_gradients(work, window, counted, plain) : plain;
 }
 
 /* The search ----------------------------------------------------------------------------------- */

@@ -1,28 +1,18 @@
-/* Judging a stereo match by the rig's geometry. Floats, because small GPUs are slow at doubles. */
+/* Judging a stereo match by the rig's geometry. */
 #ifndef PF_OPS_VISION_TRACK_STEREO_MATH_H
 #define PF_OPS_VISION_TRACK_STEREO_MATH_H
 
-#define PF_LENS_FLOAT
-#include "camera/lens_math.h"
 #include "ops/vision/flow/flow_math.h"
-
-#include <perframe/vision.h>
-
-typedef struct pf_vector {
-    float x;
-    float y;
-    float z;
-} pf_vector;
+#include "ops/vision/track/bearing_math.h"
 
 typedef struct pf_stereo_rig {
-    /* In a rectified pair a point moves `along` by `unit_disparity` over its depth, and the rest
-     * is not needed. Without a calibration, `unit_disparity` is 0. */
+    /* In a rectified pair a point moves `along` by `unit_disparity` over its depth. Without a
+     * calibration, `unit_disparity` is 0. */
     int32_t is_rectified;
     pf_point along;
     float unit_disparity;
 
-    pf_lens_model left;
-    pf_lens_model right;
+    pf_tracker_camera right;
     pf_vector rotation[3]; /* rows */
     pf_vector translation;
 } pf_stereo_rig;
@@ -31,49 +21,6 @@ typedef struct pf_verdict {
     int fate;
     float depth;
 } pf_verdict;
-
-PF_INLINE float pf_dot(pf_vector a, pf_vector b)
-{
-    return a.x * b.x + a.y * b.y + a.z * b.z;
-}
-
-PF_INLINE pf_vector pf_cross(pf_vector a, pf_vector b)
-{
-    const pf_vector cross = {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-    return cross;
-}
-
-PF_INLINE pf_vector pf_add_scaled(pf_vector a, pf_vector b, float scale)
-{
-    const pf_vector sum = {a.x + b.x * scale, a.y + b.y * scale, a.z + b.z * scale};
-    return sum;
-}
-
-PF_INLINE pf_vector pf_rotate(const pf_vector rows[3], pf_vector v)
-{
-    const pf_vector turned = {pf_dot(rows[0], v), pf_dot(rows[1], v), pf_dot(rows[2], v)};
-    return turned;
-}
-
-/* These two give NaN where the lens model does not hold, and NaN fails every later test. */
-PF_INLINE pf_vector pf_bearing_of(const pf_lens_model *lens, pf_point point)
-{
-    const float pixel[2] = {point.x, point.y};
-    float bearing[3];
-    if (!pf_lens_unproject(lens, pixel, bearing))
-        bearing[0] = bearing[1] = bearing[2] = pf_nan();
-    const pf_vector result = {bearing[0], bearing[1], bearing[2]};
-    return result;
-}
-
-PF_INLINE pf_point pf_pixel_of(const pf_lens_model *lens, pf_vector direction)
-{
-    const float point[3] = {direction.x, direction.y, direction.z};
-    float pixel[2];
-    if (!pf_lens_project(lens, point, pixel))
-        return pf_point_at(pf_nan(), pf_nan());
-    return pf_point_at(pixel[0], pixel[1]);
-}
 
 /* The direction from `from` to `to`, or zero if there is none. */
 PF_INLINE pf_point pf_direction(pf_point from, pf_point to)
@@ -86,13 +33,14 @@ PF_INLINE pf_point pf_direction(pf_point from, pf_point to)
 
 /* The search starts where the right camera would see a point at infinity, and heads for where it
  * would see one at sixteen baselines. */
-PF_INLINE pf_lk_guide pf_stereo_guide(const pf_stereo_rig *rig, pf_point left)
+PF_INLINE pf_lk_guide pf_stereo_guide(const pf_stereo_rig *rig, const pf_track_point *left)
 {
-    const pf_vector ray = pf_rotate(rig->rotation, pf_bearing_of(&rig->left, left));
+    const pf_vector ray = pf_rotate(rig->rotation, pf_load_vector(left->bearing));
     const float range = 16 * sqrtf(pf_dot(rig->translation, rig->translation));
-    const pf_point far = pf_pixel_of(&rig->right, ray);
-    const pf_point near = pf_pixel_of(&rig->right, pf_add_scaled(rig->translation, ray, range));
-    const pf_lk_guide guide = {{far.x - left.x, far.y - left.y}, pf_direction(far, near)};
+    const pf_point far = pf_pixel_of(&rig->right.lens, ray);
+    const pf_point near =
+        pf_pixel_of(&rig->right.lens, pf_add_scaled(rig->translation, ray, range));
+    const pf_lk_guide guide = {{far.x - left->x, far.y - left->y}, pf_direction(far, near)};
     return guide;
 }
 
@@ -116,16 +64,16 @@ PF_INLINE pf_verdict pf_judge_rectified(const pf_stereo_rig *rig, pf_point left,
     return pf_verdict_of(PF_FOUND, disparity > 0 ? rig->unit_disparity / disparity : INFINITY);
 }
 
-/* Distances are in the right image's pixels, where the epipolar line may be a curve. */
-PF_INLINE pf_verdict pf_judge_match(const pf_stereo_rig *rig, pf_point left, pf_point right,
-                                    float tolerance)
+/* Distances are in the right image's pixels, where the epipolar line may be a curve. `seen` is the
+ * bearing of `right`. */
+PF_INLINE pf_verdict pf_judge_match(const pf_stereo_rig *rig, const pf_track_point *left,
+                                    pf_point right, pf_vector seen, float tolerance)
 {
     if (rig->is_rectified)
-        return pf_judge_rectified(rig, left, right, tolerance);
+        return pf_judge_rectified(rig, pf_point_at(left->x, left->y), right, tolerance);
 
-    const pf_vector left_bearing = pf_bearing_of(&rig->left, left);
+    const pf_vector left_bearing = pf_load_vector(left->bearing);
     const pf_vector ray = pf_rotate(rig->rotation, left_bearing);
-    const pf_vector seen = pf_bearing_of(&rig->right, right);
     const pf_vector normal = pf_cross(ray, rig->translation);
     const float normal_squared = pf_dot(normal, normal);
 
@@ -133,8 +81,8 @@ PF_INLINE pf_verdict pf_judge_match(const pf_stereo_rig *rig, pf_point left, pf_
     const pf_vector start = pf_add_scaled(seen, normal, -pf_dot(seen, normal) / normal_squared);
     const pf_vector along = pf_cross(normal, start);
     const float piece = 0x1p-7F / sqrtf(normal_squared);
-    const pf_point a = pf_pixel_of(&rig->right, start);
-    const pf_point b = pf_pixel_of(&rig->right, pf_add_scaled(start, along, piece));
+    const pf_point a = pf_pixel_of(&rig->right.lens, start);
+    const pf_point b = pf_pixel_of(&rig->right.lens, pf_add_scaled(start, along, piece));
 
     const float length_squared = pf_distance_squared(a, b);
     const float aside = (right.x - a.x) * (b.y - a.y) - (right.y - a.y) * (b.x - a.x);
@@ -151,7 +99,7 @@ PF_INLINE pf_verdict pf_judge_match(const pf_stereo_rig *rig, pf_point left, pf_
         return pf_verdict_of(PF_FOUND, range * left_bearing.z);
 
     /* Noise puts half of all very distant points just past infinity. */
-    if (pf_distance_squared(right, pf_pixel_of(&rig->right, ray)) <= tolerance * tolerance)
+    if (pf_distance_squared(right, pf_pixel_of(&rig->right.lens, ray)) <= tolerance * tolerance)
         return pf_verdict_of(PF_FOUND, INFINITY);
     return pf_verdict_of(PF_LOST_BEHIND, pf_nan());
 }

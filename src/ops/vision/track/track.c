@@ -1,239 +1,48 @@
-#include "ops/vision/track/track_math.h"
+#include "ops/vision/track/lowering.h"
 
 #include "ops/vision/detect/detect.h"
-#include "ops/vision/flow/flow.h"
 #include "ops/vision/pyramid/pyramid.h"
-#include "ops/vision/track/cull.h"
 
-PF_CUDA_MODULE(track);
+/* Describing ----------------------------------------------------------------------------------- */
 
-static const pf_kernel cull_kernel = {pf_cull_c, &track_module, "pf_cull"};
-static const pf_kernel grid_cull_kernel = {.cpu = PF_IF_SIMD(pf_cull_simd)};
-static const pf_kernel renew_kernel = {pf_renew_c, &track_module, "pf_renew"};
-static const pf_kernel aim_kernel = {pf_aim_c, &track_module, "pf_aim"};
-static const pf_kernel judge_kernel = {pf_judge_c, &track_module, "pf_judge"};
-
-/* Without spacing, a corner would still be found again under its own track. */
-static const float least_clear_distance = 2;
-
-/* What the parts of one tracker's lowering share. */
-typedef struct tracker_parts {
-    pf_builder *builder;
-    const pf_track_options *options;
-    pf_flow_settings flow;
-    pf_buffer pyramid;
-    pf_buffer tracks;
-    pf_buffer lost;
-} tracker_parts;
-
-static pf_buffer point_list(const tracker_parts *tracker, size_t item_size)
+static pf_status check_hints(const pf_graph *graph, pf_value hints, const char *name,
+                             size_t item_size, pf_error *error)
 {
-    return pf_scratch(tracker->builder,
-                      pf_point_list_type(tracker->options->max_features, item_size));
+    const pf_type type = pf_value_type(graph, hints);
+    if (!hints.id || (type.kind == PF_KIND_LIST && (size_t)type.item_size == item_size))
+        return PF_OK;
+    return pf_fail(error, PF_ERROR_ARGUMENT, "%s must be a list whose items have %zu bytes", name,
+                   item_size);
 }
 
-static pf_buffer lower_pyramid(const tracker_parts *tracker, pf_buffer image)
-{
-    const pf_type type = pf_buffer_type(tracker->builder, image);
-    const int levels = pf_useful_levels(type, tracker->options->levels, tracker->options->window);
-    const pf_buffer pyramid = pf_scratch(tracker->builder, pf_pyramid_type(type, levels));
-    pf_lower_pyramid(tracker->builder, image, pyramid);
-    return pyramid;
-}
-
-/* From frame to frame -------------------------------------------------------------------------- */
-
-static pf_buffer lower_following(const tracker_parts *tracker)
-{
-    const pf_flow_buffers buffers = {
-        .from = pf_buffer_previous(tracker->builder, tracker->pyramid),
-        .to = tracker->pyramid,
-        .points = pf_buffer_previous(tracker->builder, tracker->tracks),
-        .results = point_list(tracker, sizeof(pf_flow_point)),
-    };
-    pf_lower_flow(tracker->builder, "follow tracks", &tracker->flow, buffers);
-    return buffers.results;
-}
-
-static pf_cull_args *add_grid_cull_step(const tracker_parts *tracker, pf_buffer blocked)
-{
-    pf_builder *builder = tracker->builder;
-    const pf_type image = pf_buffer_type(builder, tracker->pyramid);
-
-    /* A link is as large as an RGBA pixel. */
-    const pf_type grid = pf_image_type(PF_RGBA8, pf_divide_up(image.width, PF_CULL_GRID_SIDE),
-                                       pf_divide_up(image.height, PF_CULL_GRID_SIDE));
-    const size_t links_size = tracker->options->max_features * sizeof(int32_t);
-    pf_grid_cull_args *args =
-        pf_add_step(builder, "cull tracks", &grid_cull_kernel, (pf_step_shape){0}, sizeof *args);
-    pf_step_writes(builder, &args->blocked, blocked);
-    pf_step_writes(builder, &args->newest, pf_scratch(builder, grid));
-    pf_step_writes(builder, &args->earlier, pf_scratch_bytes(builder, links_size));
-    return &args->cull;
-}
-
-static pf_buffer lower_culling(const tracker_parts *tracker, pf_buffer moved,
-                               const pf_detection *detection)
-{
-    pf_builder *builder = tracker->builder;
-    const pf_track_options *options = tracker->options;
-    const pf_buffer fates = pf_scratch_bytes(builder, options->max_features * sizeof(int32_t));
-    const pf_step_shape shape = {
-        .blocks_x = pf_divide_up(options->max_features, PF_CULL_THREADS / 32),
-        .threads = PF_CULL_THREADS,
-    };
-    pf_cull_args *args =
-        pf_lowers_to_vectors(builder)
-            ? add_grid_cull_step(tracker, detection->blocked)
-            : pf_add_step(builder, "cull tracks", &cull_kernel, shape, sizeof *args);
-    pf_step_reads(builder, &args->moved, moved);
-    pf_step_reads(builder, &args->mask, pf_buffer_of(builder, options->mask));
-    pf_step_writes(builder, &args->cells, detection->cells);
-    pf_step_writes(builder, &args->fates, fates);
-    pf_step_follows(builder, &args->crowding, &options->crowding);
-    args->min_distance = options->min_distance;
-    args->clear_distance = fmaxf(options->min_distance, least_clear_distance);
-    return fates;
-}
-
-static void lower_renewal(const tracker_parts *tracker, pf_buffer moved, pf_buffer fates,
-                          pf_buffer corners)
-{
-    pf_builder *builder = tracker->builder;
-    const pf_buffer state = pf_scratch_bytes(builder, sizeof(pf_tracker_state));
-    const pf_step_shape shape = {
-        .blocks_x = pf_divide_up(tracker->options->max_features, PF_RENEW_THREADS),
-        .threads = PF_RENEW_THREADS,
-    };
-    pf_renew_args *args = pf_add_step(builder, "renew tracks", &renew_kernel, shape, sizeof *args);
-    pf_step_reads(builder, &args->old_state, pf_buffer_previous(builder, state));
-    pf_step_reads(builder, &args->old_tracks, pf_buffer_previous(builder, tracker->tracks));
-    pf_step_reads(builder, &args->moved, moved);
-    pf_step_reads(builder, &args->fates, fates);
-    pf_step_reads(builder, &args->corners, corners);
-    pf_step_writes(builder, &args->state, state);
-    pf_step_writes(builder, &args->tracks, tracker->tracks);
-    pf_step_writes(builder, &args->lost, tracker->lost);
-    pf_step_follows(builder, &args->refill, &tracker->options->refill);
-}
-
-static tracker_parts lower_left(pf_builder *builder, const pf_node *node)
-{
-    const pf_track_options *options = node->options;
-    const pf_buffer image = pf_buffer_of(builder, node->inputs[0]);
-    tracker_parts tracker = {
-        .builder = builder,
-        .options = options,
-        .flow = PF_FLOW_SETTINGS_OF(options),
-        .tracks = pf_buffer_of(builder, node->outputs[0]),
-        .lost = pf_buffer_of(builder, node->outputs[1]),
-    };
-    tracker.pyramid = lower_pyramid(&tracker, image);
-    const pf_buffer moved = lower_following(&tracker);
-
-    pf_detection detection = PF_DETECTION_OF(options);
-    detection.has_vetoes = true;
-    pf_lower_scoring(builder, &detection, image);
-    const pf_buffer fates = lower_culling(&tracker, moved, &detection);
-    const pf_buffer corners = point_list(&tracker, sizeof(pf_corner));
-    pf_lower_selection(builder, &detection, corners);
-
-    lower_renewal(&tracker, moved, fates, corners);
-    return tracker;
-}
-
-/* From left to right --------------------------------------------------------------------------- */
-
-static pf_vector vector_of(const double values[3])
-{
-    return (pf_vector){(float)values[0], (float)values[1], (float)values[2]};
-}
-
-/* Whether the epipolar lines are straight and parallel, and each passes through its own point. */
-static bool is_rectified(const pf_rig *rig)
-{
-    const pf_camera *left = &rig->left;
-    const pf_camera *right = &rig->right;
-    bool holds = left->lens == PF_LENS_PINHOLE && right->lens == PF_LENS_PINHOLE &&
-                 left->fx == right->fx && left->fy == right->fy && left->cx == right->cx &&
-                 left->cy == right->cy && rig->translation[2] == 0;
-    for (size_t i = 0; i < PF_COUNT(left->distortion); i++)
-        holds &= left->distortion[i] == 0 && right->distortion[i] == 0;
-    for (int i = 0; i < 9; i++)
-        holds &= rig->rotation[i] == (i % 4 == 0);
-    return holds;
-}
-
-static pf_stereo_rig prepare_rig(const pf_rig *rig)
-{
-    pf_stereo_rig prepared = {.is_rectified = !rig || is_rectified(rig), .along = {-1, 0}};
-    if (!rig)
-        return prepared;
-
-    const pf_point origin = {0, 0};
-    const pf_point shift = {(float)(rig->translation[0] * rig->left.fx),
-                            (float)(rig->translation[1] * rig->left.fy)};
-    prepared.along = pf_direction(origin, shift);
-    prepared.unit_disparity = sqrtf(pf_distance_squared(origin, shift));
-    pf_lens_prepare(&rig->left, &prepared.left);
-    pf_lens_prepare(&rig->right, &prepared.right);
-    for (size_t row = 0; row < 3; row++)
-        prepared.rotation[row] = vector_of(&rig->rotation[3 * row]);
-    prepared.translation = vector_of(rig->translation);
-    return prepared;
-}
-
-static pf_stereo_args *add_stereo_step(const tracker_parts *tracker, const pf_kernel *kernel,
-                                       const char *stage, const pf_stereo_rig *rig)
-{
-    const int capacity = tracker->options->max_features;
-    const pf_step_shape shape = {
-        .cpu_parts = capacity,
-        .blocks_x = pf_divide_up(capacity, PF_STEREO_THREADS),
-        .threads = PF_STEREO_THREADS,
-    };
-    pf_stereo_args *args = pf_add_step(tracker->builder, stage, kernel, shape, sizeof *args);
-    args->rig = *rig;
-    return args;
-}
-
-static void lower_right(const tracker_parts *tracker, pf_buffer image, const pf_stereo_rig *rig)
-{
-    pf_builder *builder = tracker->builder;
-    pf_flow_buffers buffers = {
-        .from = tracker->pyramid,
-        .to = lower_pyramid(tracker, image),
-        .points = tracker->tracks,
-        .results = point_list(tracker, sizeof(pf_flow_point)),
-    };
-    if (!rig->is_rectified) {
-        buffers.guides = point_list(tracker, sizeof(pf_lk_guide));
-        pf_stereo_args *aim = add_stereo_step(tracker, &aim_kernel, "aim matches", rig);
-        pf_step_reads(builder, &aim->tracks, tracker->tracks);
-        pf_step_writes(builder, &aim->matches, buffers.guides);
-    }
-    pf_flow_args *match = pf_lower_flow(builder, "match right", &tracker->flow, buffers);
-    pf_step_follows(builder, &match->settings.band, &tracker->options->max_epipolar_error);
-    match->guide.along = rig->along;
-
-    pf_stereo_args *judge = add_stereo_step(tracker, &judge_kernel, "judge matches", rig);
-    pf_step_reads(builder, &judge->matches, buffers.results);
-    pf_step_writes(builder, &judge->tracks, tracker->tracks);
-    pf_step_follows(builder, &judge->max_epipolar_error, &tracker->options->max_epipolar_error);
-}
-
-/* The operations ------------------------------------------------------------------------------- */
-
+/* Also for the left half of a stereo tracker, since a rig starts with its left camera. */
 static pf_status describe_mono(const pf_graph *graph, const pf_node *node, pf_type *outputs,
                                pf_error *error)
 {
     const pf_track_options *options = node->options;
+    const pf_camera *camera = node->config;
+    const pf_type image = pf_value_type(graph, node->inputs[0]);
     outputs[0] = pf_point_list_type(options->max_features, sizeof(pf_track_point));
     outputs[1] = outputs[0];
-    const pf_status status = pf_check_window(options->window, error);
-    if (status != PF_OK)
-        return status;
-    return pf_check_detection(graph, pf_value_type(graph, node->inputs[0]), options->mask, error);
+    if (options->rotation.id && !camera)
+        return pf_fail(error, PF_ERROR_ARGUMENT, "a rotation needs the camera's calibration");
+
+    pf_status status = pf_check_window(options->window, error);
+    if (status == PF_OK)
+        status = pf_check_detection(graph, image, options->mask, error);
+    if (status == PF_OK && camera)
+        status = pf_camera_check(camera, error);
+    if (status == PF_OK && camera)
+        status = pf_require_camera_size(image, node->inputs[1].id ? "the left image" : "the image",
+                                        camera, error);
+    if (status == PF_OK)
+        status = check_hints(graph, options->rotation, "rotation", sizeof(pf_rotation), error);
+    if (status == PF_OK)
+        status =
+            check_hints(graph, options->predictions, "predictions", sizeof(pf_prediction), error);
+    if (status == PF_OK)
+        status = check_hints(graph, options->removals, "removals", sizeof(uint64_t), error);
+    return status;
 }
 
 static pf_status describe_stereo(const pf_graph *graph, const pf_node *node, pf_type *outputs,
@@ -242,16 +51,60 @@ static pf_status describe_stereo(const pf_graph *graph, const pf_node *node, pf_
     const pf_rig *rig = node->config;
     const pf_type left = pf_value_type(graph, node->inputs[0]);
     const pf_type right = pf_value_type(graph, node->inputs[1]);
-    pf_status status = describe_mono(graph, node, outputs, error);
+    pf_status status = rig ? pf_rig_check(rig, error) : PF_OK;
+    if (status == PF_OK)
+        status = describe_mono(graph, node, outputs, error);
     if (status == PF_OK)
         status = pf_require_gray_like(right, "the right image", left, error);
     if (status == PF_OK && rig)
-        status = pf_rig_check(rig, error);
-    if (status == PF_OK && rig)
-        status = pf_require_camera_size(left, "the left image", &rig->left, error);
-    if (status == PF_OK && rig)
         status = pf_require_camera_size(right, "the right image", &rig->right, error);
     return status;
+}
+
+/* Lowering ------------------------------------------------------------------------------------- */
+
+pf_buffer pf_tracker_pyramid(const pf_tracker *tracker, pf_buffer image)
+{
+    const pf_type type = pf_buffer_type(tracker->builder, image);
+    const int levels = pf_useful_levels(type, tracker->options->levels, tracker->options->window);
+    const pf_buffer pyramid = pf_scratch(tracker->builder, pf_pyramid_type(type, levels));
+    pf_lower_pyramid(tracker->builder, image, pyramid);
+    return pyramid;
+}
+
+static pf_tracker_camera prepare_camera(const pf_camera *camera, pf_type image)
+{
+    const double side = pf_max(image.width, image.height);
+    const pf_camera likely = {
+        .width = image.width,
+        .height = image.height,
+        .fx = side,
+        .fy = side,
+        .cx = (image.width - 1) / 2.0,
+        .cy = (image.height - 1) / 2.0,
+    };
+    pf_tracker_camera prepared = {.is_known = camera != NULL};
+    pf_lens_prepare(camera ? camera : &likely, &prepared.lens);
+    return prepared;
+}
+
+static pf_tracker lower_left(pf_builder *builder, const pf_node *node)
+{
+    const pf_track_options *options = node->options;
+    pf_tracker tracker = {
+        .builder = builder,
+        .options = options,
+        .flow = PF_FLOW_SETTINGS_OF(options),
+        .image = pf_buffer_of(builder, node->inputs[0]),
+        .state = pf_scratch_bytes(builder, sizeof(pf_tracker_state)),
+        .tracks = pf_buffer_of(builder, node->outputs[0]),
+        .lost = pf_buffer_of(builder, node->outputs[1]),
+    };
+    tracker.camera = prepare_camera(node->config, pf_buffer_type(builder, tracker.image));
+    tracker.pyramid = pf_tracker_pyramid(&tracker, tracker.image);
+    pf_lower_following(&tracker);
+    pf_lower_renewing(&tracker);
+    return tracker;
 }
 
 static void lower_mono(pf_builder *builder, const pf_node *node)
@@ -261,16 +114,17 @@ static void lower_mono(pf_builder *builder, const pf_node *node)
 
 static void lower_stereo(pf_builder *builder, const pf_node *node)
 {
-    const tracker_parts tracker = lower_left(builder, node);
-    const pf_stereo_rig rig = prepare_rig(node->config);
-    lower_right(&tracker, pf_buffer_of(builder, node->inputs[1]), &rig);
+    const pf_tracker tracker = lower_left(builder, node);
+    pf_lower_matching(&tracker, pf_buffer_of(builder, node->inputs[1]), node->config);
 }
+
+/* The operations ------------------------------------------------------------------------------- */
 
 static const pf_option track_options[] = {
     PF_DETECT_OPTIONS(pf_track_options, 1, 16384, "the most tracks at a time"),
     {PF_FIELD(pf_track_options, levels, PF_OPTION_INT), .default_value = 4, .min = 1,
      .max = PF_MAX_LEVELS, .help = "pyramid levels, with the one at full size"},
-    PF_FLOW_OPTIONS(pf_track_options, 0.5),
+    PF_FLOW_OPTIONS(pf_track_options, 0.5, 1),
     {PF_FIELD(pf_track_options, refill, PF_OPTION_INT), .default_value = 1, .max = 1, .live = true,
      .help = "1 starts new tracks in every frame, 0 only in the first"},
     {PF_FIELD(pf_track_options, crowding, PF_OPTION_FLOAT), .default_value = 0.5, .max = 1,
@@ -278,6 +132,20 @@ static const pf_option track_options[] = {
     {PF_FIELD(pf_track_options, max_epipolar_error, PF_OPTION_FLOAT), .default_value = 1,
      .max = PF_MAX_IMAGE_SIDE, .live = true,
      .help = "how far a stereo match may lie from the epipolar line, in pixels"},
+    {PF_FIELD(pf_track_options, grid_columns, PF_OPTION_INT), .default_value = 1, .min = 1,
+     .max = PF_MAX_GRID_SIDE, .help = "columns of the grid whose cells share the tracks evenly"},
+    {PF_FIELD(pf_track_options, grid_rows, PF_OPTION_INT), .default_value = 1, .min = 1,
+     .max = PF_MAX_GRID_SIDE, .help = "rows of that grid"},
+    {PF_FIELD(pf_track_options, ransac_threshold, PF_OPTION_FLOAT), .max = 100,
+     .help = "how far, in pixels, a track may stray from the others' motion; 0 turns RANSAC off"},
+    {PF_FIELD(pf_track_options, ransac_seed, PF_OPTION_INT), .max = INT32_MAX, .live = true,
+     .help = "picks RANSAC's samples"},
+    {PF_FIELD(pf_track_options, rotation, PF_OPTION_VALUE),
+     .help = "a list of one rotation: how the camera turned since the last frame"},
+    {PF_FIELD(pf_track_options, predictions, PF_OPTION_VALUE),
+     .help = "a list of where tracks are expected, by id"},
+    {PF_FIELD(pf_track_options, removals, PF_OPTION_VALUE),
+     .help = "a list of the ids of tracks that are to end"},
 };
 
 const pf_op pf_track_op = {
@@ -307,7 +175,13 @@ void pf_track_defaults(pf_track_options *options, size_t size)
 
 pf_value pf_track(pf_graph *graph, pf_value image, const pf_track_options *options)
 {
-    return pf_add_node(graph, &pf_track_op, &image, options, NULL, 0);
+    return pf_track_mono(graph, image, NULL, options);
+}
+
+pf_value pf_track_mono(pf_graph *graph, pf_value image, const pf_camera *camera,
+                       const pf_track_options *options)
+{
+    return pf_add_node(graph, &pf_track_op, &image, options, camera, sizeof *camera);
 }
 
 pf_value pf_track_stereo(pf_graph *graph, pf_value left, pf_value right, const pf_rig *rig,

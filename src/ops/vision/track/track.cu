@@ -1,9 +1,22 @@
-#include "ops/vision/track/track_math.h"
+#include "ops/vision/track/hint_math.h"
 
 #include "ops/vision/detect/cells.cuh"
 
 // Loads that a thread has in flight at once. Past the end of a list they repeat its last item.
 constexpr int batch = 16;
+
+extern "C" __global__ void __launch_bounds__(PF_ITEM_THREADS) pf_read_hints(pf_hint_args args)
+{
+    const pf_step_scope scope(args.step);
+    pf_read_hint(&args, thread_index_in_grid());
+}
+
+extern "C" __global__ void __launch_bounds__(PF_ITEM_THREADS) pf_predict(pf_hint_args args)
+{
+    const pf_step_scope scope(args.step);
+    if (thread_index_in_grid() < pf_view_count(args.old_tracks))
+        pf_predict_track(&args, thread_index_in_grid());
+}
 
 // A warp takes one track.
 extern "C" __global__ void __launch_bounds__(PF_CULL_THREADS) pf_cull(pf_cull_args args)
@@ -30,6 +43,44 @@ extern "C" __global__ void __launch_bounds__(PF_CULL_THREADS) pf_cull(pf_cull_ar
         for_each_near(args.cells, own, args.clear_distance, [&](pf_cell, int column, int row) {
             *pf_cell_at(args.cells, column, row) = 0;
         });
+}
+
+// One block counts the living in each cell. Its first warp then goes down the corners, 32 at a
+// time.
+extern "C" __global__ void __launch_bounds__(PF_GRID_THREADS) pf_grid(pf_grid_args args)
+{
+    const pf_step_scope scope(args.step);
+    __shared__ int held[PF_MAX_GRID_SIDE * PF_MAX_GRID_SIDE];
+    for (int i = threadIdx.x; i < args.columns * args.rows; i += PF_GRID_THREADS)
+        held[i] = 0;
+    __syncthreads();
+    for (int i = threadIdx.x; i < pf_view_count(args.moved); i += PF_GRID_THREADS) {
+        if (reinterpret_cast<const int32_t *>(args.fates.data)[i] == PF_FOUND)
+            atomicAdd(&held[pf_grid_cell(&args, pf_view_point(args.moved, i))], 1);
+    }
+    __syncthreads();
+    if (threadIdx.x >= warp_size)
+        return;
+
+    const int count = pf_view_count(args.corners);
+    const unsigned lower_lanes = (1U << threadIdx.x) - 1;
+    int admitted = 0;
+    for (int first = 0; first < count; first += warp_size) {
+        const int index = first + threadIdx.x;
+        const int cell = pf_grid_cell(&args, pf_view_point(args.corners, min(index, count - 1)));
+        const int ahead = held[cell] + __popc(__match_any_sync(all_lanes, cell) & lower_lanes);
+        const bool has_room = index < count && ahead < args.share;
+        const unsigned admitted_lanes = __ballot_sync(all_lanes, has_room);
+        __syncwarp();
+        if (has_room) {
+            atomicAdd(&held[cell], 1);
+            pf_admit_corner(&args, index, admitted + __popc(admitted_lanes & lower_lanes));
+        }
+        admitted += __popc(admitted_lanes);
+        __syncwarp();
+    }
+    if (threadIdx.x == 0)
+        pf_view_set_count(args.admitted, min(admitted, args.admitted.width), admitted);
 }
 
 // A thread takes one old track and one corner. Each block counts the living for itself, which is
@@ -65,18 +116,16 @@ extern "C" __global__ void __launch_bounds__(PF_RENEW_THREADS) pf_renew(pf_renew
         pf_end_renewal(&args, &renewal);
 }
 
-extern "C" __global__ void __launch_bounds__(PF_STEREO_THREADS) pf_aim(pf_stereo_args args)
+extern "C" __global__ void __launch_bounds__(PF_ITEM_THREADS) pf_aim(pf_stereo_args args)
 {
     const pf_step_scope scope(args.step);
-    const int index = blockIdx.x * PF_STEREO_THREADS + threadIdx.x;
-    if (index < pf_view_count(args.tracks))
-        pf_aim_track(&args, index);
+    if (thread_index_in_grid() < pf_view_count(args.tracks))
+        pf_aim_track(&args, thread_index_in_grid());
 }
 
-extern "C" __global__ void __launch_bounds__(PF_STEREO_THREADS) pf_judge(pf_stereo_args args)
+extern "C" __global__ void __launch_bounds__(PF_ITEM_THREADS) pf_judge(pf_stereo_args args)
 {
     const pf_step_scope scope(args.step);
-    const int index = blockIdx.x * PF_STEREO_THREADS + threadIdx.x;
-    if (index < pf_view_count(args.tracks))
-        pf_judge_track(&args, index);
+    if (thread_index_in_grid() < pf_view_count(args.tracks))
+        pf_judge_track(&args, thread_index_in_grid());
 }

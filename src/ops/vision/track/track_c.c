@@ -1,4 +1,19 @@
-#include "ops/vision/track/track_math.h"
+#include "ops/vision/track/hint_math.h"
+
+void pf_read_hints_c(const void *arguments, int first, int end)
+{
+    (void)first;
+    (void)end;
+    for (int i = 0; i < pf_count_hints(arguments); i++)
+        pf_read_hint(arguments, i);
+}
+
+void pf_predict_c(const void *arguments, int first, int end)
+{
+    const pf_hint_args *args = arguments;
+    for (int i = first; i < pf_min(end, pf_view_count(args->old_tracks)); i++)
+        pf_predict_track(args, i);
+}
 
 void pf_cull_c(const void *arguments, int first, int end)
 {
@@ -16,6 +31,24 @@ void pf_cull_c(const void *arguments, int first, int end)
             pf_clear_cells_c(args->cells, own, args->clear_distance);
         ((int32_t *)args->fates.data)[i] = fate;
     }
+}
+
+void pf_grid_c(const void *arguments, int first, int end)
+{
+    (void)first;
+    (void)end;
+    const pf_grid_args *args = arguments;
+    int held[PF_MAX_GRID_SIDE * PF_MAX_GRID_SIDE] = {0};
+    for (int i = 0; i < pf_view_count(args->moved); i++) {
+        if (((const int32_t *)args->fates.data)[i] == PF_FOUND)
+            held[pf_grid_cell(args, pf_view_point(args->moved, i))]++;
+    }
+    int admitted = 0;
+    for (int i = 0; i < pf_view_count(args->corners); i++) {
+        if (held[pf_grid_cell(args, pf_view_point(args->corners, i))]++ < args->share)
+            pf_admit_corner(args, i, admitted++);
+    }
+    pf_view_set_count(args->admitted, pf_min(admitted, args->admitted.width), admitted);
 }
 
 void pf_renew_c(const void *arguments, int first, int end)
