@@ -27,8 +27,13 @@ PF_API void pf_outputs_destroy(pf_outputs *outputs);
 PF_API pf_status pf_outputs_folder(pf_outputs *outputs, const char *path, pf_error *error);
 
 /* Adds a file. The set owns the stream and reports its write errors, so writing needs no checks.
- * "-" is standard output. That, a pipe or a device gets its bytes only at the commit. */
+ * "-" is standard output. That, a pipe or a device gets its bytes only at the commit. A
+ * second file at one place, however it is spelled, is an error. */
 PF_API FILE *pf_outputs_open(pf_outputs *outputs, const char *path, pf_error *error);
+
+/* The same, except that standard output, a pipe or a device gets its bytes at each fflush, for a
+ * reader that cannot wait. Those bytes cannot be taken back. */
+PF_API FILE *pf_outputs_open_live(pf_outputs *outputs, const char *path, pf_error *error);
 
 /* Ends a stream before the commit, so that a large set holds few descriptors. */
 PF_API pf_status pf_outputs_close(pf_outputs *outputs, FILE *stream, pf_error *error);
@@ -43,9 +48,15 @@ PF_API pf_status pf_outputs_commit(pf_outputs *outputs, pf_error *error);
 
 /* Reads a PNG, JPEG or PNM file into new memory, which pf_image_free releases. `format` is
  * PF_GRAY8, PF_RGB8, PF_BGR8, PF_RGBA8 or PF_AS_STORED. Colour becomes grey exactly as in OpenCV's
- * cvtColor, and deeper samples are rounded to 8 bits. A failure leaves `*image` all zero. */
+ * cvtColor, and deeper samples are rounded to 8 bits. A grey file of more than 8 bits can also be
+ * read as PF_GRAY16, with its levels as they are. A failure leaves `*image` all zero. */
 PF_API pf_status pf_image_read(const char *path, pf_format format, pf_image *image,
                                pf_error *error);
+
+/* The same, as PF_GRAY16 where the file allows that and otherwise as PF_GRAY8. `*max_level` is the
+ * highest level that the file's header allows, on the image's scale. */
+PF_API pf_status pf_image_read_gray(const char *path, pf_image *image, int32_t *max_level,
+                                    pf_error *error);
 
 /* Frees the pixels and zeroes `*image`. Accepts NULL and a zeroed image. */
 PF_API void pf_image_free(pf_image *image);
@@ -54,13 +65,18 @@ PF_API void pf_image_free(pf_image *image);
  * another size is an error. After a failure the pixels are undefined. */
 PF_API pf_status pf_image_read_into(const char *path, const pf_image *image, pf_error *error);
 
-/* Gives a file's size and its format as stored, from its header. `data` is NULL. */
+/* Gives a file's size and its format as stored, from its header; that is PF_GRAY16 for a grey file
+ * of more than 8 bits. `data` is NULL. */
 PF_API pf_status pf_image_probe(const char *path, pf_image *shape, pf_error *error);
 
 /* Writes .png, .jpg, .jpeg, .pgm, .ppm or .pnm, as the path ends; PNG to "-" or /dev/stdout. The
  * file joins `outputs`, or is put in place at once if that is NULL. */
 PF_API pf_status pf_image_write(pf_outputs *outputs, const char *path, const pf_image *image,
                                 pf_error *error);
+
+/* Fails as pf_image_write would for the path's ending, so that a program can ask before it works.
+ */
+PF_API pf_status pf_image_check_name(const char *path, pf_error *error);
 
 /* Calibrations --------------------------------------------------------------------------------- */
 
@@ -110,12 +126,23 @@ typedef struct pf_sequence_options {
     const char *const *right_inputs; /* the right camera's, when it is recorded apart */
     int32_t left_only;               /* 1 ignores a dataset's second camera */
     int32_t skip_calibration;        /* 1 leaves a dataset's calibration files unread */
+    int32_t side_by_side;            /* 1 takes each frame's halves as the left and right images */
+
+    /* Once this is readable, it is as after pf_sequence_stop, even in pf_sequence_open. A signal
+     * handler can write to a pipe for that. It is never read or closed; -1 is none. */
+    int32_t stop_descriptor;
 } pf_sequence_options;
 
 PF_API void pf_sequence_defaults(pf_sequence_options *options, size_t size);
 
-/* `inputs` is one EuRoC folder (the dataset, its mav0, or one camN), one folder of images, which
- * are taken in natural order, or a list of image files. A sequence has at least one frame. */
+/* `inputs` is a list of image files, or one of these:
+ *
+ *   - a EuRoC, TUM-VI or KITTI folder: the dataset's, or one camera's
+ *   - a folder of images, which are taken in natural order
+ *   - Y4M, in a file, in a pipe or as "-" on standard input
+ *   - any other video file, which an ffmpeg from the PATH decodes in a child process
+ *
+ * A video gives its luma alone. A sequence that is not stopped has a frame, or else fails. */
 PF_API pf_sequence *pf_sequence_open(const char *const *inputs, size_t count,
                                      const pf_sequence_options *options, pf_error *error);
 
@@ -129,16 +156,22 @@ typedef struct pf_sequence_info {
     int64_t frame_count;  /* -1 when it is not known in advance */
     int64_t unpaired;     /* images left out because the other camera has none at that time */
     const pf_calibration *calibration; /* the dataset's own, which fits the images; or NULL */
+    int32_t max_levels[2]; /* the highest that each camera's header allows; 255 unless PF_GRAY16 */
+    bool is_live;          /* it comes from a pipe, and may never end */
 } pf_sequence_info;
 
 typedef struct pf_moment {
     int64_t index;        /* from 0 */
     int64_t timestamp_ns; /* 0 without `has_timestamp` */
     bool has_timestamp;
-    const char *names[2]; /* each camera's file, for messages */
+    const char *names[2]; /* each camera's file, for messages; they last as long as the sequence */
 } pf_moment;
 
 PF_API const pf_sequence_info *pf_sequence_info_of(const pf_sequence *sequence);
+
+/* Whether the file at `path` is part of the recording: a frame, an index or a calibration. Safe
+ * from any thread. */
+PF_API bool pf_sequence_has_file(const pf_sequence *sequence, const char *path);
 
 /* Moves to the next frame. `*moment` lasts until the next call, and is NULL after the last frame.
  */
@@ -147,5 +180,25 @@ PF_API pf_status pf_sequence_next(pf_sequence *sequence, const pf_moment **momen
 /* Reads the current frame of `camera` (0 is the left), as pf_image_read_into does. */
 PF_API pf_status pf_sequence_read(pf_sequence *sequence, int camera, const pf_image *image,
                                   pf_error *error);
+
+/* Makes the current frame the last, and ends a wait for the next. Safe from any thread. */
+PF_API void pf_sequence_stop(pf_sequence *sequence);
+
+/* Decodes a sequence ahead of its reader, on a thread of its own. */
+typedef struct pf_prefetch pf_prefetch;
+
+/* `images` holds one image for each camera, `slot_count` times over. Their pixels are the caller's,
+ * and may be pinned and bound to frames. Only the prefetch may step or read the sequence. */
+PF_API pf_prefetch *pf_prefetch_start(pf_sequence *sequence, const pf_image *images,
+                                      size_t slot_count, pf_error *error);
+
+/* Waits for the next frame: its moment, and an image for each camera. Both last until the next
+ * call, and are NULL after the last frame. An error comes in its turn, after the frames before it.
+ */
+PF_API pf_status pf_prefetch_next(pf_prefetch *prefetch, const pf_moment **moment,
+                                  const pf_image **images, pf_error *error);
+
+/* Stops the sequence and ends the thread; the pixels are then free. Accepts NULL. */
+PF_API void pf_prefetch_destroy(pf_prefetch *prefetch);
 
 #endif

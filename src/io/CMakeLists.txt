@@ -1,5 +1,6 @@
 find_package(PNG REQUIRED)
 find_package(JPEG REQUIRED)
+find_package(Threads REQUIRED)
 find_path(PERFRAME_YAML_INCLUDE yaml.h)
 find_library(PERFRAME_YAML yaml)
 if(NOT PERFRAME_YAML_INCLUDE OR NOT PERFRAME_YAML)
@@ -17,11 +18,22 @@ add_library(perframe-io SHARED
     image/png.c
     image/pnm.c
     outputs.c
+    sequence/dataset.c
     sequence/euroc.c
+    sequence/ffmpeg.c
+    sequence/file_set.c
     sequence/image_folder.c
     sequence/image_list.c
+    sequence/kitti.c
+    sequence/own_calibration.c
+    sequence/prefetch.c
+    sequence/recording.c
     sequence/sequence.c
+    sequence/stream.c
+    sequence/video.c
+    sequence/y4m.c
     text.c)
 target_include_directories(perframe-io PRIVATE .. ${PERFRAME_YAML_INCLUDE})
 target_link_libraries(perframe-io PUBLIC perframe PRIVATE PNG::PNG JPEG::JPEG ${PERFRAME_YAML} m)
+target_link_libraries(perframe-io PRIVATE Threads::Threads)
 set_target_properties(perframe-io PROPERTIES SOVERSION 0)

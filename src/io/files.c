@@ -39,6 +39,13 @@ bool pf_path_is_folder(const char *path)
     return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
 }
 
+bool pf_path_is_same_file(const char *first, const char *second)
+{
+    struct stat facts[2];
+    return stat(first, &facts[0]) == 0 && stat(second, &facts[1]) == 0 &&
+           facts[0].st_dev == facts[1].st_dev && facts[0].st_ino == facts[1].st_ino;
+}
+
 pf_status pf_file_open(const char *path, FILE **file, pf_error *error)
 {
     *file = fopen(path, "rbe");

@@ -5,6 +5,8 @@
 #include "io/files.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -14,9 +16,10 @@
 typedef struct output {
     struct output *next;
     FILE *stream;    /* NULL once closed; a spool stays open */
-    char *temporary; /* NULL for a spool, and once renamed */
-    char *place;     /* `path` with symbolic links followed */
+    char *temporary; /* NULL unless it is an ordinary file, and once renamed */
+    char *place;     /* of an ordinary file: absolute, with symbolic links followed */
     char *backup;    /* a second name for the older file, during the commit */
+    bool is_live;
     bool is_spooled;
     bool replaces;
     char path[];
@@ -29,6 +32,7 @@ typedef struct folder {
 
 struct pf_outputs {
     output *files;
+    void *destinations; /* the same files in a search tree, since there may be one for each frame */
     folder *folders;
     unsigned next_name;
     pf_error first_error;
@@ -37,6 +41,18 @@ struct pf_outputs {
 pf_outputs *pf_outputs_create(void)
 {
     return calloc(1, sizeof(pf_outputs));
+}
+
+static const char *destination_of(const output *file)
+{
+    if (file->place)
+        return file->place;
+    return pf_names_standard_output(file->path) ? "standard output" : file->path;
+}
+
+static int compare_destinations(const void *first, const void *second)
+{
+    return strcmp(destination_of(first), destination_of(second));
 }
 
 static void discard(output *file)
@@ -58,6 +74,7 @@ static void empty(pf_outputs *outputs, bool keep_folders)
     while (outputs->files) {
         output *file = outputs->files;
         outputs->files = file->next;
+        tdelete(file, &outputs->destinations, compare_destinations);
         discard(file);
     }
     while (outputs->folders) {
@@ -139,6 +156,26 @@ static bool names_descriptor(const char *path)
     return pf_names_standard_output(path);
 }
 
+/* A descriptor of its own, so that closing it leaves the program's standard output open. */
+static FILE *share_standard_output(void)
+{
+    fflush(stdout);
+    const int descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+    FILE *stream = descriptor >= 0 ? fdopen(descriptor, "wb") : NULL;
+    if (!stream && descriptor >= 0)
+        close(descriptor);
+    return stream;
+}
+
+static pf_status open_directly(output *file, pf_error *error)
+{
+    const bool is_standard = pf_names_standard_output(file->path);
+    file->stream = is_standard ? share_standard_output() : fopen(file->path, "abe");
+    if (!file->stream)
+        return pf_fail_errno(error, PF_ERROR_OUTPUT, destination_of(file), "write");
+    return PF_OK;
+}
+
 static pf_status open_spool(output *file, pf_error *error)
 {
     file->is_spooled = true;
@@ -172,10 +209,24 @@ static pf_status open_temporary(pf_outputs *outputs, output *file, pf_error *err
     }
 }
 
+/* realpath for a file that does not exist yet. */
+static char *resolve_new(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    char *parent = slash ? strndup(path, (size_t)(slash + 1 - path)) : strdup(".");
+    char *resolved = parent ? realpath(parent, NULL) : NULL;
+    char *place = resolved ? pf_path_join(resolved, slash ? slash + 1 : path) : NULL;
+    free(resolved);
+    free(parent);
+    return place;
+}
+
 static pf_status open_output(pf_outputs *outputs, output *file, pf_error *error)
 {
+    pf_status (*const open_special)(output *, pf_error *) =
+        file->is_live ? open_directly : open_spool;
     if (pf_names_standard_output(file->path))
-        return open_spool(file, error);
+        return open_special(file, error);
 
     struct stat older;
     file->replaces = stat(file->path, &older) == 0;
@@ -184,9 +235,9 @@ static pf_status open_output(pf_outputs *outputs, output *file, pf_error *error)
     if (file->replaces ? access(file->path, W_OK) != 0 : errno != ENOENT)
         return pf_fail_errno(error, PF_ERROR_OUTPUT, file->path, "write");
     if (file->replaces && (!S_ISREG(older.st_mode) || names_descriptor(file->path)))
-        return open_spool(file, error);
+        return open_special(file, error);
 
-    file->place = file->replaces ? realpath(file->path, NULL) : strdup(file->path);
+    file->place = file->replaces ? realpath(file->path, NULL) : resolve_new(file->path);
     if (!file->place)
         return pf_fail_errno(error, PF_ERROR_OUTPUT, file->path, "write");
     const pf_status status = open_temporary(outputs, file, error);
@@ -195,7 +246,18 @@ static pf_status open_output(pf_outputs *outputs, output *file, pf_error *error)
     return status;
 }
 
-FILE *pf_outputs_open(pf_outputs *outputs, const char *path, pf_error *error)
+static pf_status claim_destination(pf_outputs *outputs, output *file, pf_error *error)
+{
+    output *const *holder = tsearch(file, &outputs->destinations, compare_destinations);
+    if (!holder)
+        return pf_fail_memory(error, file->path);
+    if (*holder != file)
+        return pf_fail(error, PF_ERROR_ARGUMENT, "%s: another output goes there already",
+                       file->place ? file->path : destination_of(file));
+    return PF_OK;
+}
+
+static FILE *add_output(pf_outputs *outputs, const char *path, bool is_live, pf_error *error)
 {
     if (check_arguments(outputs, path, error) != PF_OK)
         return NULL;
@@ -206,14 +268,26 @@ FILE *pf_outputs_open(pf_outputs *outputs, const char *path, pf_error *error)
         return NULL;
     }
     memcpy(file->path, path, path_size);
+    file->is_live = is_live;
 
-    if (open_output(outputs, file, error) != PF_OK) {
+    if (open_output(outputs, file, error) != PF_OK ||
+        claim_destination(outputs, file, error) != PF_OK) {
         discard(file);
         return NULL;
     }
     file->next = outputs->files;
     outputs->files = file;
     return file->stream;
+}
+
+FILE *pf_outputs_open(pf_outputs *outputs, const char *path, pf_error *error)
+{
+    return add_output(outputs, path, false, error);
+}
+
+FILE *pf_outputs_open_live(pf_outputs *outputs, const char *path, pf_error *error)
+{
+    return add_output(outputs, path, true, error);
 }
 
 /* Closing -------------------------------------------------------------------------------------- */
@@ -276,7 +350,7 @@ static bool copy_stream(FILE *from, FILE *to)
 static pf_status deliver_spool(const output *file, pf_error *error)
 {
     const bool is_standard = pf_names_standard_output(file->path);
-    const char *name = is_standard ? "standard output" : file->path;
+    const char *name = destination_of(file);
     FILE *to = is_standard ? stdout : fopen(file->path, "abe");
     if (!to)
         return pf_fail_errno(error, PF_ERROR_OUTPUT, name, "write");
@@ -314,7 +388,7 @@ static pf_status put_in_place(output *file, pf_error *error)
 
 static void take_back(const output *file)
 {
-    if (file->is_spooled || file->temporary)
+    if (!file->place || file->temporary)
         return;
     if (file->backup)
         rename(file->backup, file->place);
@@ -344,7 +418,7 @@ static pf_status publish(output *oldest, pf_error *error)
             status = deliver_spool(file, error);
     }
     for (output *file = oldest; file && status == PF_OK; file = file->next) {
-        if (!file->is_spooled)
+        if (file->place)
             status = put_in_place(file, error);
     }
     return status;

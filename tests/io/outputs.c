@@ -137,6 +137,8 @@ TEST(standard_output_is_written_and_not_replaced)
 
     pf_outputs *outputs = pf_outputs_create();
     add_text(outputs, "-", "one ");
+    commit_and_destroy(outputs);
+    outputs = pf_outputs_create();
     add_text(outputs, "/dev/stdout", "two");
     commit_and_destroy(outputs);
 
@@ -144,6 +146,46 @@ TEST(standard_output_is_written_and_not_replaced)
     close(usual);
     close(log);
     assert_file_is("log.txt", "before one two");
+}
+
+TEST(a_live_pipe_gets_its_bytes_at_each_flush)
+{
+    assert_int_equal(mkfifo("pipe", 0600), 0);
+    const int reader = open("pipe", O_RDONLY | O_NONBLOCK);
+    pf_outputs *outputs = pf_outputs_create();
+    pf_error error;
+    FILE *stream = pf_outputs_open_live(outputs, "pipe", &error);
+    fputs("now", stream);
+    fflush(stream);
+    char received[8] = {0};
+    assert_int_equal(read(reader, received, sizeof received), 3);
+
+    fputs("whole", pf_outputs_open_live(outputs, "file.txt", &error));
+    assert_int_not_equal(access("file.txt", F_OK), 0);
+    commit_and_destroy(outputs);
+    assert_file_is("file.txt", "whole");
+    close(reader);
+}
+
+TEST(one_place_takes_one_output)
+{
+    write_text("folder/old.txt", "old");
+    assert_int_equal(symlink("folder", "link"), 0);
+    const char *const cases[][2] = {
+        {"new.txt", "./folder/../new.txt"},
+        {"folder/new.txt", "link/new.txt"},
+        {"folder/old.txt", "link/old.txt"},
+        {"-", "/dev/stdout"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        pf_outputs *outputs = pf_outputs_create();
+        add_text(outputs, cases[i][0], "");
+        pf_error error = {0};
+        assert_null(pf_outputs_open(outputs, cases[i][1], &error));
+        assert_error(&error, PF_ERROR_ARGUMENT, "another output goes there already");
+        pf_outputs_destroy(outputs);
+    }
+    assert_int_equal(count_entries("folder"), 1);
 }
 
 TEST(bad_places_are_refused_at_once)
@@ -172,6 +214,8 @@ int main(void)
         scratch_test(links_and_modes_are_kept),
         scratch_test(a_pipe_gets_its_bytes_at_the_commit),
         scratch_test(standard_output_is_written_and_not_replaced),
+        scratch_test(a_live_pipe_gets_its_bytes_at_each_flush),
+        scratch_test(one_place_takes_one_output),
         scratch_test(bad_places_are_refused_at_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,7 @@
 #include "io/image/codec.h"
 
+#include <string.h>
+
 /* BT.601 luma with the very integers of OpenCV's cvtColor, so that results can be compared. */
 enum {
     LUMA_RED = 9798,
@@ -48,7 +50,9 @@ void pf_image_convert(const pf_image *from, const pf_image *to)
     const layout in = layout_of(from->format);
     const layout out = layout_of(to->format);
     for (int y = 0; y < from->height; y++) {
-        if (to->format == PF_GRAY8)
+        if (to->format == from->format)
+            memcpy(pf_image_row(to, y), pf_image_row(from, y), pf_image_row_size(from));
+        else if (to->format == PF_GRAY8)
             row_to_gray(pf_image_row(from, y), in, pf_image_row(to, y), from->width);
         else
             row_to_colour(pf_image_row(from, y), in, pf_image_row(to, y), out, from->width);

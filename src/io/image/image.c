@@ -6,7 +6,8 @@
 
 static bool is_file_format(pf_format format)
 {
-    return format == PF_GRAY8 || format == PF_RGB8 || format == PF_BGR8 || format == PF_RGBA8;
+    return format == PF_GRAY8 || format == PF_GRAY16 || format == PF_RGB8 || format == PF_BGR8 ||
+           format == PF_RGBA8;
 }
 
 static pf_status check_format(const char *path, pf_format format, pf_error *error)
@@ -14,11 +15,11 @@ static pf_status check_format(const char *path, pf_format format, pf_error *erro
     if (is_file_format(format))
         return PF_OK;
     return pf_fail(error, PF_ERROR_ARGUMENT,
-                   "%s: the image's format is %s, but must be gray8, rgb8, bgr8 or rgba8", path,
-                   pf_format_name(format));
+                   "%s: the image's format is %s, but must be gray8, gray16, rgb8, bgr8 or rgba8",
+                   path, pf_format_name(format));
 }
 
-static pf_status check_image(const char *path, const pf_image *image, pf_error *error)
+pf_status pf_image_check_target(const char *path, const pf_image *image, pf_error *error)
 {
     if (!image || !image->data || image->width < 1 || image->height < 1)
         return pf_fail(error, PF_ERROR_ARGUMENT, "%s: the image has no pixels", path);
@@ -55,14 +56,29 @@ void pf_image_free(pf_image *image)
 typedef enum purpose {
     READ_HEADER,
     READ_NEW,
+    READ_NEW_GRAY, /* at the file's own depth */
     READ_INTO,
 } purpose;
 
 struct pf_decoding {
     purpose purpose;
     pf_image result;
-    pf_image stored; /* has pixels only when they need converting */
+    pf_image stored;        /* has pixels only when they need converting */
+    int32_t deep_max_level; /* of a PF_GRAY16 result */
 };
+
+pf_format pf_decoding_offer_depth(pf_decoding *decoding, uint32_t max_level)
+{
+    if (decoding->purpose == READ_HEADER || decoding->purpose == READ_NEW_GRAY)
+        decoding->result.format = PF_GRAY16;
+    decoding->deep_max_level = (int32_t)max_level;
+    return decoding->result.format == PF_GRAY16 ? PF_GRAY16 : PF_GRAY8;
+}
+
+static int32_t max_level_of(const pf_decoding *decoding)
+{
+    return decoding->result.format == PF_GRAY16 ? decoding->deep_max_level : UINT8_MAX;
+}
 
 pf_status pf_decoding_begin(pf_decoding *decoding, uint32_t width, uint32_t height,
                             pf_format stored, pf_image *canvas, pf_error *error)
@@ -73,12 +89,17 @@ pf_status pf_decoding_begin(pf_decoding *decoding, uint32_t width, uint32_t heig
                        width, height, PF_MAX_IMAGE_SIDE);
 
     pf_image *result = &decoding->result;
+    if (result->format == PF_GRAY16 && stored != PF_GRAY16)
+        return pf_fail(error, PF_ERROR_INPUT, "the image is %s, but gray16 is expected",
+                       pf_format_name(stored));
+
     const pf_image shape = shape_of((int32_t)width, (int32_t)height, stored);
     switch (decoding->purpose) {
     case READ_HEADER:
         *result = shape;
         return PF_OK;
     case READ_NEW:
+    case READ_NEW_GRAY:
         *result = shape_of(shape.width, shape.height,
                            result->format == PF_AS_STORED ? stored : result->format);
         if (!allocate(result))
@@ -107,15 +128,26 @@ pf_status pf_fail_unknown_image(pf_error *error)
     return pf_fail(error, PF_ERROR_INPUT, "not a PNG, JPEG or PNM image");
 }
 
+enum {
+    PNG_START = 0x89,
+    JPEG_START = 0xFF,
+    PNM_START = 'P',
+};
+
+bool pf_starts_an_image(int byte)
+{
+    return byte == PNG_START || byte == JPEG_START || byte == PNM_START;
+}
+
 /* One byte tells the formats apart, and one can be put back even into a pipe. */
 static pf_status decode(FILE *file, pf_decoding *decoding, pf_error *error)
 {
     switch (ungetc(getc(file), file)) {
-    case 0x89:
+    case PNG_START:
         return pf_png_decode(file, decoding, error);
-    case 0xFF:
+    case JPEG_START:
         return pf_jpeg_decode(file, decoding, error);
-    case 'P':
+    case PNM_START:
         return pf_pnm_decode(file, decoding, error);
     default:
         return pf_fail_unknown_image(error);
@@ -152,21 +184,39 @@ pf_status pf_image_read(const char *path, pf_format format, pf_image *image, pf_
     return status;
 }
 
+pf_status pf_image_read_gray(const char *path, pf_image *image, int32_t *max_level, pf_error *error)
+{
+    pf_decoding decoding = {.purpose = READ_NEW_GRAY, .result.format = PF_GRAY8};
+    const pf_status status = read_file(path, &decoding, error);
+    *max_level = max_level_of(&decoding);
+    if (status != PF_OK)
+        pf_image_free(&decoding.result);
+    *image = decoding.result;
+    return status;
+}
+
 pf_status pf_image_read_into(const char *path, const pf_image *image, pf_error *error)
 {
-    const pf_status status = check_image(path, image, error);
+    const pf_status status = pf_image_check_target(path, image, error);
     if (status != PF_OK)
         return status;
     pf_decoding decoding = {.purpose = READ_INTO, .result = *image};
     return read_file(path, &decoding, error);
 }
 
-pf_status pf_image_probe(const char *path, pf_image *shape, pf_error *error)
+pf_status pf_image_inspect(const char *path, pf_image *shape, int32_t *max_level, pf_error *error)
 {
     pf_decoding decoding = {.purpose = READ_HEADER};
     const pf_status status = read_file(path, &decoding, error);
     *shape = decoding.result;
+    *max_level = max_level_of(&decoding);
     return status;
+}
+
+pf_status pf_image_probe(const char *path, pf_image *shape, pf_error *error)
+{
+    int32_t max_level;
+    return pf_image_inspect(path, shape, &max_level, error);
 }
 
 /* Writing -------------------------------------------------------------------------------------- */
@@ -188,14 +238,21 @@ static const file_type file_types[] = {
     {".pnm", pf_pnm_encode, PF_GRAY8, PF_RGB8, PF_RGB8},
 };
 
-static const file_type *file_type_of(const char *path)
+static const file_type *file_type_of(const char *path, pf_error *error)
 {
     const char *name = pf_names_standard_output(path) ? ".png" : path;
     for (size_t i = 0; i < sizeof file_types / sizeof file_types[0]; i++) {
         if (pf_path_ends_with(name, file_types[i].ending))
             return &file_types[i];
     }
+    pf_fail(error, PF_ERROR_ARGUMENT,
+            "%s: an image's name must end in .png, .jpg, .jpeg, .pgm, .ppm or .pnm", path);
     return NULL;
+}
+
+pf_status pf_image_check_name(const char *path, pf_error *error)
+{
+    return file_type_of(path, error) ? PF_OK : PF_ERROR_ARGUMENT;
 }
 
 static pf_format format_in_file(const file_type *type, pf_format format)
@@ -208,14 +265,15 @@ static pf_format format_in_file(const file_type *type, pf_format format)
 pf_status pf_image_write(pf_outputs *outputs, const char *path, const pf_image *image,
                          pf_error *error)
 {
-    const file_type *type = file_type_of(path);
+    const file_type *type = file_type_of(path, error);
     if (!type)
-        return pf_fail(error, PF_ERROR_ARGUMENT,
-                       "%s: an image's name must end in .png, .jpg, .jpeg, .pgm, .ppm or .pnm",
-                       path);
-    pf_status status = check_image(path, image, error);
+        return PF_ERROR_ARGUMENT;
+    pf_status status = pf_image_check_target(path, image, error);
     if (status != PF_OK)
         return status;
+    if (image->format == PF_GRAY16)
+        return pf_fail(error, PF_ERROR_ARGUMENT, "%s: gray16 images can be read, but not written",
+                       path);
 
     pf_image converted = shape_of(image->width, image->height, format_in_file(type, image->format));
     if (converted.format == image->format)

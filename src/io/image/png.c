@@ -25,12 +25,19 @@ static void read_bytes(png_structp png, png_bytep data, size_t size)
         png_error(png, "the file is cut short");
 }
 
-/* Asks for 8-bit samples, and no gamma correction: levels stay as the camera gave them. */
-static pf_format choose_format(png_structp png, png_infop info)
+/* Never asks for gamma correction: levels stay as the camera gave them. */
+static pf_format choose_format(png_structp png, png_infop info, pf_decoding *decoding)
 {
+    const int type = png_get_color_type(png, info);
+    if (type == PNG_COLOR_TYPE_GRAY && png_get_bit_depth(png, info) == 16 &&
+        pf_decoding_offer_depth(decoding, UINT16_MAX) == PF_GRAY16) {
+        if (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__)
+            png_set_swap(png);
+        return PF_GRAY16;
+    }
+
     png_set_expand(png);
     png_set_scale_16(png);
-    const int type = png_get_color_type(png, info);
     if ((type & PNG_COLOR_MASK_ALPHA) || png_get_valid(png, info, PNG_INFO_tRNS)) {
         png_set_gray_to_rgb(png);
         return PF_RGBA8;
@@ -47,14 +54,14 @@ static pf_status read_png(png_structp png, png_infop info, pf_decoding *decoding
     pf_image canvas;
     const pf_status status =
         pf_decoding_begin(decoding, png_get_image_width(png, info), png_get_image_height(png, info),
-                          choose_format(png, info), &canvas, error);
+                          choose_format(png, info, decoding), &canvas, error);
     if (!canvas.data)
         return status;
 
     const int passes = png_set_interlace_handling(png);
     png_read_update_info(png, info);
     if (png_get_rowbytes(png, info) != pf_image_row_size(&canvas))
-        png_error(png, "its rows do not expand to 8-bit pixels");
+        png_error(png, "its rows do not expand to whole pixels");
     for (int pass = 0; pass < passes; pass++) {
         for (int y = 0; y < canvas.height; y++)
             png_read_row(png, pf_image_row(&canvas, y), NULL);

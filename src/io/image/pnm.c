@@ -1,6 +1,8 @@
 /* Netpbm's bitmaps, greymaps and pixmaps: P1 to P3 in text, P4 to P6 in binary. */
 #include "io/image/codec.h"
 
+#include <string.h>
+
 enum {
     MAX_LEVEL = 65535,
     MAX_NUMBER = 100000000,
@@ -11,6 +13,7 @@ typedef struct pnm_reader {
     int line;
     bool is_text;
     bool is_bitmap;
+    bool keeps_depth;
     uint32_t max_level;
     pf_error *error;
 } pnm_reader;
@@ -125,7 +128,10 @@ static pf_status read_row(pnm_reader *reader, uint8_t *row, size_t count)
                                      : read_binary_level(reader, &level);
         if (status != PF_OK)
             return status;
-        row[i] = (uint8_t)((level * UINT8_MAX + reader->max_level / 2) / reader->max_level);
+        if (reader->keeps_depth)
+            memcpy(row + i * sizeof(uint16_t), &(uint16_t){(uint16_t)level}, sizeof(uint16_t));
+        else
+            row[i] = pf_level_to_8_bits(level, reader->max_level);
     }
     return PF_OK;
 }
@@ -147,9 +153,9 @@ static pf_status read_raster(pnm_reader *reader, const pf_image *canvas)
 {
     const bool after_return = !reader->is_text && getc_unlocked(reader->file) == '\r';
     const bool after_crlf = after_return && ungetc(getc(reader->file), reader->file) == '\n';
+    const size_t samples = (size_t)canvas->width * (canvas->format == PF_RGB8 ? 3 : 1);
     for (int y = 0; y < canvas->height; y++) {
-        const pf_status status =
-            read_row(reader, pf_image_row(canvas, y), pf_image_row_size(canvas));
+        const pf_status status = read_row(reader, pf_image_row(canvas, y), samples);
         if (status != PF_OK)
             return status;
     }
@@ -169,7 +175,7 @@ pf_status pf_pnm_decode(FILE *file, pf_decoding *decoding, pf_error *error)
         .max_level = 1,
         .error = error,
     };
-    const pf_format stored = magic[1] == '3' || magic[1] == '6' ? PF_RGB8 : PF_GRAY8;
+    pf_format stored = magic[1] == '3' || magic[1] == '6' ? PF_RGB8 : PF_GRAY8;
 
     uint32_t width = 0;
     uint32_t height = 0;
@@ -179,6 +185,9 @@ pf_status pf_pnm_decode(FILE *file, pf_decoding *decoding, pf_error *error)
         status = read_number(&reader, "the height", 1, PF_MAX_IMAGE_SIDE, &height);
     if (status == PF_OK && !reader.is_bitmap)
         status = read_number(&reader, "the maximum level", 1, MAX_LEVEL, &reader.max_level);
+    if (status == PF_OK && stored == PF_GRAY8 && reader.max_level > UINT8_MAX)
+        stored = pf_decoding_offer_depth(decoding, reader.max_level);
+    reader.keeps_depth = stored == PF_GRAY16;
     if (status == PF_OK)
         status = pf_decoding_begin(decoding, width, height, stored, &canvas, error);
     return canvas.data ? read_raster(&reader, &canvas) : status;

@@ -1,6 +1,7 @@
-#include "io/sequence/euroc.h"
-
+/* The EuRoC layout: mav0/camN/ holds data.csv, the images in data/, and sensor.yaml. TUM-VI has
+ * both cameras' calibration in dso/camchain.yaml instead, beside mav0. */
 #include "io/files.h"
+#include "io/sequence/dataset.h"
 #include "io/text.h"
 
 #include <errno.h>
@@ -12,37 +13,49 @@
 #define SEPARATORS ",;\t"
 #define PADDING " \""
 
-static bool make_path(char path[PATH_MAX], const char *folder, const char *middle, const char *name)
+/* `own` leads from `folder` to the camera's folder. */
+static bool make_paths(const char *folder, const char *own, pf_dataset_camera *camera)
 {
-    const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
-    return snprintf(path, PATH_MAX, "%s%s%s%s", folder, slash, middle, name) < PATH_MAX;
+    camera->layout = PF_LAYOUT_EUROC;
+    camera->number_in_file = -1;
+    return pf_dataset_path(camera->index, folder, "%sdata.csv", own) &&
+           pf_dataset_path(camera->images, folder, "%sdata", own) &&
+           pf_dataset_path(camera->calibration, folder, "%ssensor.yaml", own);
 }
 
-static bool make_paths(const char *folder, const char *middle, pf_euroc_camera *camera)
+/* `top` leads from `folder` to the one that holds mav0. */
+static void look_for_camchain(const char *folder, const char *top, int number,
+                              pf_dataset_camera *camera)
 {
-    return make_path(camera->index, folder, middle, "data.csv") &&
-           make_path(camera->images, folder, middle, "data") &&
-           make_path(camera->calibration, folder, middle, "sensor.yaml");
+    char path[PATH_MAX];
+    if (number >= 0 && !pf_path_exists(camera->calibration) &&
+        pf_dataset_path(path, folder, "%sdso/camchain.yaml", top) && pf_path_exists(path)) {
+        memcpy(camera->calibration, path, strlen(path) + 1);
+        camera->number_in_file = number;
+    }
 }
 
 /* Either part is enough, so that the message can name the one that is missing. */
-static bool has_a_part(const pf_euroc_camera *camera)
+static bool has_a_part(const pf_dataset_camera *camera)
 {
     return pf_path_exists(camera->index) || pf_path_is_folder(camera->images);
 }
 
-bool pf_euroc_find(const char *folder, int number, pf_euroc_camera *camera)
+bool pf_euroc_find(const char *folder, int side, pf_dataset_camera *camera)
 {
-    static const char *const parents[] = {"mav0/", ""};
-    if (!pf_path_is_folder(folder))
-        return false;
+    static const struct {
+        const char *cameras;
+        const char *top;
+    } routes[] = {{"mav0/", ""}, {"", "../"}};
 
     camera->is_in_dataset = true;
-    for (size_t i = 0; i < sizeof parents / sizeof parents[0]; i++) {
-        char middle[32];
-        snprintf(middle, sizeof middle, "%scam%d/", parents[i], number);
-        if (make_paths(folder, middle, camera) && has_a_part(camera))
+    for (size_t i = 0; i < sizeof routes / sizeof routes[0]; i++) {
+        char own[32];
+        snprintf(own, sizeof own, "%scam%d/", routes[i].cameras, side);
+        if (make_paths(folder, own, camera) && has_a_part(camera)) {
+            look_for_camchain(folder, routes[i].top, side, camera);
             return true;
+        }
     }
 
     /* Any folder of images might hold a data.csv or a data/, so this takes two of the three. */
@@ -51,6 +64,7 @@ bool pf_euroc_find(const char *folder, int number, pf_euroc_camera *camera)
         return false;
     const int parts = pf_path_exists(camera->index) + pf_path_is_folder(camera->images) +
                       pf_path_exists(camera->calibration);
+    look_for_camchain(folder, "../../", pf_dataset_folder_number(folder, "cam"), camera);
     return parts >= 2;
 }
 
@@ -64,15 +78,6 @@ static char *take_field(char **row)
         end--;
     *end = '\0';
     return field;
-}
-
-static char *take_line(char **text)
-{
-    char *line = *text;
-    char *end = line + strcspn(line, "\r\n");
-    *text = end + (end[0] == '\r' && end[1] == '\n') + (end[0] != '\0');
-    *end = '\0';
-    return line;
 }
 
 static pf_status parse_timestamp(const char *text, const pf_image_list *list, int64_t *timestamp_ns,
@@ -120,7 +125,7 @@ static pf_status add_row(char *row, const char *folder, pf_image_list *list, pf_
     return status == PF_OK ? PF_OK : pf_fail(error, status, "filename: %s", error->message);
 }
 
-pf_status pf_euroc_list(const pf_euroc_camera *camera, pf_image_list *list, pf_error *error)
+pf_status pf_euroc_list(const pf_dataset_camera *camera, pf_image_list *list, pf_error *error)
 {
     char *text;
     pf_status status = pf_text_read(camera->index, &text, error);
@@ -131,7 +136,7 @@ pf_status pf_euroc_list(const pf_euroc_camera *camera, pf_image_list *list, pf_e
     char *rest = text;
     for (size_t line = 1; status == PF_OK && *rest != '\0'; line++) {
         pf_error cause;
-        status = add_row(take_line(&rest), camera->images, list, &cause);
+        status = add_row(pf_dataset_take_line(&rest), camera->images, list, &cause);
         if (status != PF_OK)
             pf_fail(error, status, "%s:%zu: %s", camera->index, line, cause.message);
     }

@@ -59,8 +59,8 @@ pf_status pf_list_image_folder(const char *folder, pf_image_list *list, pf_error
     pf_status status = PF_OK;
     if (count == 0)
         status = pf_fail(error, PF_ERROR_INPUT,
-                         "%s: the folder has no PNG, JPEG or PNM images, and is not a EuRoC "
-                         "dataset, which has mav0/cam0/data.csv",
+                         "%s: the folder has no PNG, JPEG or PNM images, and is not a dataset, "
+                         "which has mav0/cam0 (EuRoC, TUM-VI), image_00 or image_0 (KITTI)",
                          folder);
     for (int i = 0; i < count; i++) {
         if (status == PF_OK)

@@ -1,0 +1,25 @@
+/* Bytes from a file or a pipe, with waits that another thread or a signal handler can end. */
+#ifndef PF_IO_SEQUENCE_STREAM_H
+#define PF_IO_SEQUENCE_STREAM_H
+
+#include <perframe/base.h>
+
+/* Descriptors that become readable when reading is to stop; -1 for none. */
+typedef struct pf_stop {
+    int own;
+    int callers;
+} pf_stop;
+
+bool pf_stop_is_requested(const pf_stop *stop);
+
+typedef struct pf_stream {
+    int descriptor;
+    pf_stop stop;
+    const char *name; /* for messages */
+} pf_stream;
+
+/* Gives fewer than `size` bytes only at the end, or after a request to stop. */
+pf_status pf_stream_read(const pf_stream *stream, void *data, size_t size, size_t *received,
+                         pf_error *error);
+
+#endif
