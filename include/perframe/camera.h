@@ -9,7 +9,13 @@
 typedef enum pf_lens {
     PF_LENS_PINHOLE,     /* k1 k2 p1 p2 k3 k4 k5 k6 s1 s2 s3 s4 tau_x tau_y, in OpenCV's order */
     PF_LENS_EQUIDISTANT, /* k1 k2 k3 k4: Kannala and Brandt's fisheye */
+    PF_LENS_MEI, /* xi k1 k2 p1 p2: Mei and Rives's unified model; fx and fy are its gammas */
+    PF_LENS_DOUBLE_SPHERE,    /* xi alpha */
+    PF_LENS_EXTENDED_UNIFIED, /* alpha beta */
 } pf_lens;
+
+/* Such as "pinhole" or "double-sphere"; NULL for a number that is no pf_lens. */
+PF_API const char *pf_lens_name(pf_lens lens);
 
 typedef struct pf_camera {
     int32_t lens; /* a pf_lens */
@@ -38,6 +44,10 @@ PF_API pf_status pf_rig_check(const pf_rig *rig, pf_error *error);
  * does not hold: behind a pinhole, or past the first maximum of the lens's radial curve. */
 PF_API bool pf_camera_project(const pf_camera *camera, const double point[3], double pixel[2]);
 PF_API bool pf_camera_unproject(const pf_camera *camera, const double pixel[2], double bearing[3]);
+
+/* The angle from the axis, in radians, up to which the model holds: where its radial curve first
+ * folds or runs off to infinity. */
+PF_API double pf_camera_max_angle(const pf_camera *camera);
 
 typedef struct pf_rectification_options {
     uint32_t size;

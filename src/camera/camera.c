@@ -5,22 +5,42 @@
 /* Half of a right angle: far more than any Scheimpflug mount tilts. */
 #define MAX_TILT (PF_PI / 4)
 
-static int coefficient_limit(pf_lens lens)
+static const struct {
+    const char *name;
+    int coefficient_limit;
+} lenses[] = {
+    [PF_LENS_PINHOLE] = {"pinhole", 14},
+    [PF_LENS_EQUIDISTANT] = {"equidistant", 4},
+    [PF_LENS_MEI] = {"mei", 5},
+    [PF_LENS_DOUBLE_SPHERE] = {"double-sphere", 2},
+    [PF_LENS_EXTENDED_UNIFIED] = {"extended-unified", 2},
+};
+
+const char *pf_lens_name(pf_lens lens)
 {
-    switch (lens) {
-    case PF_LENS_PINHOLE:
-        return 14;
-    case PF_LENS_EQUIDISTANT:
-        return 4;
-    }
-    return 0;
+    return (size_t)lens < sizeof lenses / sizeof lenses[0] ? lenses[lens].name : NULL;
+}
+
+/* Outside these ranges the projection does not hold even on the axis. */
+static pf_status check_unified(const pf_camera *camera, pf_error *error)
+{
+    pf_lens_model model;
+    pf_lens_sort_coefficients(camera, &model);
+    const pf_lens_unified *lens = &model.unified;
+    if (lens->xi <= -1)
+        return pf_fail(error, PF_ERROR_ARGUMENT, "xi is %g, but must be above -1", lens->xi);
+    if (lens->alpha < 0 || lens->alpha > 1)
+        return pf_fail(error, PF_ERROR_ARGUMENT, "alpha is %g, but must be 0 to 1", lens->alpha);
+    if (lens->beta <= 0)
+        return pf_fail(error, PF_ERROR_ARGUMENT, "beta is %g, but must be positive", lens->beta);
+    return PF_OK;
 }
 
 static pf_status check_distortion(const pf_camera *camera, pf_error *error)
 {
-    const int limit = coefficient_limit((pf_lens)camera->lens);
-    if (limit == 0)
+    if (!pf_lens_name((pf_lens)camera->lens))
         return pf_fail(error, PF_ERROR_ARGUMENT, "lens %d is no pf_lens", camera->lens);
+    const int limit = lenses[camera->lens].coefficient_limit;
     if (camera->coefficient_count < 0 || camera->coefficient_count > limit)
         return pf_fail(error, PF_ERROR_ARGUMENT,
                        "coefficient_count is %d, but this lens has 0 to %d coefficients",
@@ -40,7 +60,7 @@ static pf_status check_distortion(const pf_camera *camera, pf_error *error)
                            "distortion[%d] tilts the sensor by %g radians, more than 45 degrees", i,
                            value);
     }
-    return PF_OK;
+    return check_unified(camera, error);
 }
 
 static bool is_side(int32_t length)
@@ -100,4 +120,25 @@ bool pf_camera_unproject(const pf_camera *camera, const double pixel[2], double 
     pf_lens_model model;
     pf_lens_prepare(camera, &model);
     return pf_lens_unproject(&model, pixel, bearing);
+}
+
+double pf_camera_max_angle(const pf_camera *camera)
+{
+    pf_lens_model model;
+    pf_lens_prepare(camera, &model);
+    model.is_tilted = false; /* a tilted sensor's horizon is no part of the radial curve */
+
+    double holds = 0;
+    double fails = PF_PI;
+    for (int i = 0; i < DBL_MANT_DIG; i++) {
+        const double angle = (holds + fails) / 2;
+        const pf_sine_cosine turn = pf_real_sincos(angle);
+        const double direction[3] = {turn.sine, 0, turn.cosine};
+        double pixel[2];
+        if (pf_lens_project(&model, direction, pixel))
+            holds = angle;
+        else
+            fails = angle;
+    }
+    return holds;
 }

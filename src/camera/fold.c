@@ -108,6 +108,11 @@ double pf_lens_fold_squared(const pf_camera *camera)
         return pinhole_fold(camera->distortion);
     case PF_LENS_EQUIDISTANT:
         return equidistant_fold(camera->distortion);
+    case PF_LENS_MEI:
+        return pinhole_fold((const double[8]){camera->distortion[1], camera->distortion[2]});
+    case PF_LENS_DOUBLE_SPHERE:
+    case PF_LENS_EXTENDED_UNIFIED:
+        return MAX_PINHOLE_RADIUS * MAX_PINHOLE_RADIUS;
     }
     return 0;
 }

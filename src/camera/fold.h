@@ -9,8 +9,8 @@ extern "C" {
 #endif
 
 /* The square of the argument at the first maximum or pole of the radial curve: the argument is the
- * undistorted radius for a pinhole, and the angle from the axis for a fisheye. A curve that never
- * turns gives the end of the model's range. */
+ * undistorted radius, or for the equidistant lens the angle from the axis. A curve that never turns
+ * gives the end of the model's range. The unified lenses' spheres have limits of their own. */
 double pf_lens_fold_squared(const pf_camera *camera);
 
 #ifdef __cplusplus

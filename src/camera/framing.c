@@ -137,13 +137,15 @@ static bool mean_middle(const scene *world, const pf_turned_camera *cameras, dou
     return true;
 }
 
-static double sensible_pitch(const pf_turned_camera *cameras, int count, int width, int height)
+static double sensible_pitch(const scene *world, int width, int height)
 {
     double pitch = 0;
-    for (int i = 0; i < count; i++) {
-        const pf_camera *camera = cameras[i].camera;
-        const double resized_fx = camera->fx * width / camera->width;
-        const double resized_fy = camera->fy * height / camera->height;
+    for (int i = 0; i < world->source_count; i++) {
+        const pf_camera *camera = world->sources[i].camera;
+        /* A unified lens has fx / (1 + xi) pixels to the radian at its centre. */
+        const double shrink = 1 + world->sources[i].lens.unified.xi;
+        const double resized_fx = camera->fx / shrink * width / camera->width;
+        const double resized_fy = camera->fy / shrink * height / camera->height;
         pitch = fmax(pitch, 1 / (MIN_CENTRE_RESOLUTION * fmax(resized_fx, resized_fy)));
     }
     return pitch;
@@ -169,7 +171,7 @@ bool pf_widest_view(const pf_turned_camera *cameras, int count, int width, int h
         return false;
 
     /* Each round frees the view from the edge that stopped it. */
-    const double max_pitch = sensible_pitch(cameras, count, width, height);
+    const double max_pitch = sensible_pitch(&world, width, height);
     for (int round = 0; round < CENTRING_ROUNDS; round++) {
         best = widen(&world, best, max_pitch);
         if (best.pitch == max_pitch)

@@ -27,6 +27,15 @@ typedef struct pf_lens_tilt {
     pf_real wx, wy, ww;
 } pf_lens_tilt;
 
+/* MEI, double sphere and extended unified are one projection with some of these held fixed. A
+ * direction's point on the unit sphere moves by `xi` along z, and then onto the plane through a
+ * blend, by `alpha`, of its depth and its distance. `beta` stretches that distance sideways. */
+typedef struct pf_lens_unified {
+    pf_real xi;
+    pf_real alpha;
+    pf_real beta;
+} pf_lens_unified;
+
 /* A pf_camera made ready by pf_lens_prepare. */
 typedef struct pf_lens_model {
     int32_t lens; /* a pf_lens */
@@ -36,8 +45,9 @@ typedef struct pf_lens_model {
     pf_real cx;
     pf_real cy;
     pf_real fold_squared;            /* see pf_lens_fold_squared */
-    pf_real k[PF_LENS_COEFFICIENTS]; /* in pf_camera's order */
+    pf_real k[PF_LENS_COEFFICIENTS]; /* in a pinhole's order, or an equidistant lens's */
     pf_lens_tilt tilt;
+    pf_lens_unified unified;
 } pf_lens_model;
 
 typedef struct pf_plane_point {
@@ -54,6 +64,70 @@ PF_INLINE bool pf_plane_is_rounding(pf_plane_point error, pf_plane_point value)
 {
     return pf_plane_norm_squared(error) <=
            pf_plane_norm_squared(value) * (PF_LENS_TOLERANCE * PF_LENS_TOLERANCE);
+}
+
+/* Between directions and the undistorted plane ------------------------------------------------- */
+
+PF_INLINE bool pf_perspective_flatten(const pf_real point[3], pf_plane_point *p)
+{
+    p->x = point[0] / point[2];
+    p->y = point[1] / point[2];
+    return point[2] > 0;
+}
+
+PF_INLINE void pf_normalise(pf_plane_point p, pf_real z, pf_real bearing[3])
+{
+    const pf_real length = pf_real_sqrt(pf_plane_norm_squared(p) + z * z);
+    bearing[0] = p.x / length;
+    bearing[1] = p.y / length;
+    bearing[2] = z / length;
+}
+
+PF_INLINE bool pf_unified_flatten(const pf_lens_unified *lens, const pf_real point[3],
+                                  pf_plane_point *p)
+{
+    /* Scaled, so that the squares neither overflow nor vanish. */
+    const pf_real sideways = pf_real_max(pf_real_abs(point[0]), pf_real_abs(point[1]));
+    const pf_real scale = pf_real_max(sideways, pf_real_abs(point[2]));
+    const pf_plane_point side = {point[0] / scale, point[1] / scale};
+    const pf_real z = point[2] / scale;
+
+    const pf_real r2 = pf_plane_norm_squared(side);
+    const pf_real length = pf_real_sqrt(r2 + z * z);
+    const pf_real depth = z + lens->xi * length;
+    const pf_real distance = pf_real_sqrt(lens->beta * r2 + depth * depth);
+    const pf_real divisor = lens->alpha * distance + (1 - lens->alpha) * depth;
+    p->x = side.x / divisor;
+    p->y = side.y / divisor;
+
+    /* The signs of each stage's slope along the angle from the axis. */
+    const bool shift_rises = length + lens->xi * z > 0;
+    const bool blend_rises = lens->alpha * depth + (1 - lens->alpha) * distance > 0;
+    return shift_rises && blend_rises && divisor > 0;
+}
+
+/* Each stage is undone by a quadratic, whose discriminant reaches 0 at that stage's fold. */
+PF_INLINE bool pf_unified_lift(const pf_lens_unified *lens, pf_plane_point p, pf_real bearing[3])
+{
+    const pf_real alpha = lens->alpha;
+    const pf_real r2 = pf_plane_norm_squared(p);
+    const pf_real blend_discriminant = 1 - (2 * alpha - 1) * lens->beta * r2;
+    if (!(blend_discriminant > 0))
+        return false;
+    const pf_real depth = (1 - alpha * alpha * lens->beta * r2) /
+                          (alpha * pf_real_sqrt(blend_discriminant) + (1 - alpha));
+
+    const pf_real shift_discriminant = depth * depth + (1 - lens->xi * lens->xi) * r2;
+    if (!(shift_discriminant > 0))
+        return false;
+    const pf_real reach =
+        (lens->xi * depth + pf_real_sqrt(shift_discriminant)) / (depth * depth + r2);
+    if (!(reach > 0))
+        return false;
+
+    const pf_plane_point side = {reach * p.x, reach * p.y};
+    pf_normalise(side, reach * depth - lens->xi, bearing);
+    return true;
 }
 
 /* Pinhole -------------------------------------------------------------------------------------- */
@@ -170,11 +244,15 @@ PF_INLINE bool pf_tilt_undo(const pf_lens_tilt *tilt, pf_plane_point *p)
     return w > 0 && w < PF_LENS_MAX_TILT_GAIN;
 }
 
+/* The unified lenses come this way too, so that a kernel holds one copy of the distortion. */
 PF_INLINE bool pf_pinhole_project(const pf_lens_model *model, const pf_real point[3],
                                   pf_plane_point *sensor)
 {
-    const pf_plane_point p = {point[0] / point[2], point[1] / point[2]};
-    if (!(point[2] > 0 && pf_plane_norm_squared(p) < model->fold_squared))
+    pf_plane_point p;
+    const bool is_seen = model->lens == PF_LENS_PINHOLE
+                             ? pf_perspective_flatten(point, &p)
+                             : pf_unified_flatten(&model->unified, point, &p);
+    if (!(is_seen && pf_plane_norm_squared(p) < model->fold_squared))
         return false;
     *sensor = pf_pinhole_distort(model->k, p);
     return !model->is_tilted || pf_tilt_apply(&model->tilt, sensor);
@@ -189,10 +267,9 @@ PF_INLINE bool pf_pinhole_unproject(const pf_lens_model *model, pf_plane_point s
     if (!pf_pinhole_undistort(model, sensor, &p))
         return false;
 
-    const pf_real length = pf_real_sqrt(pf_plane_norm_squared(p) + 1);
-    bearing[0] = p.x / length;
-    bearing[1] = p.y / length;
-    bearing[2] = 1 / length;
+    if (model->lens != PF_LENS_PINHOLE)
+        return pf_unified_lift(&model->unified, p, bearing);
+    pf_normalise(p, 1, bearing);
     return true;
 }
 
@@ -272,6 +349,29 @@ PF_INLINE bool pf_equidistant_unproject(const pf_lens_model *model, pf_plane_poi
 
 /* Any lens ------------------------------------------------------------------------------------- */
 
+/* Parts a camera's coefficients into the unified projection's and the distortion's. */
+static inline void pf_lens_sort_coefficients(const pf_camera *camera, pf_lens_model *model)
+{
+    const double *stated = camera->distortion;
+    pf_lens_unified unified = {0, 0, 1};
+    int first_distortion = 0;
+    if (camera->lens == PF_LENS_MEI) {
+        unified.xi = (pf_real)stated[0];
+        first_distortion = 1;
+    } else if (camera->lens == PF_LENS_DOUBLE_SPHERE) {
+        unified.xi = (pf_real)stated[0];
+        unified.alpha = (pf_real)stated[1];
+        first_distortion = 2;
+    } else if (camera->lens == PF_LENS_EXTENDED_UNIFIED) {
+        unified.alpha = (pf_real)stated[0];
+        unified.beta = (pf_real)stated[1];
+        first_distortion = 2;
+    }
+    model->unified = unified;
+    for (int i = 0; i < PF_LENS_COEFFICIENTS; i++)
+        model->k[i] = (pf_real)stated[first_distortion + i];
+}
+
 /* Host only. The search for the fold takes about a microsecond, so prepare once for many points. */
 static inline void pf_lens_prepare(const pf_camera *camera, pf_lens_model *model)
 {
@@ -281,8 +381,7 @@ static inline void pf_lens_prepare(const pf_camera *camera, pf_lens_model *model
     model->cx = (pf_real)camera->cx;
     model->cy = (pf_real)camera->cy;
     model->fold_squared = (pf_real)pf_lens_fold_squared(camera);
-    for (int i = 0; i < PF_LENS_COEFFICIENTS; i++)
-        model->k[i] = (pf_real)camera->distortion[i];
+    pf_lens_sort_coefficients(camera, model);
 
     const double *tau = &camera->distortion[PF_LENS_COEFFICIENTS];
     const pf_sine_cosine x = pf_real_sincos((pf_real)tau[0]);
@@ -304,17 +403,9 @@ PF_INLINE bool pf_lens_project(const pf_lens_model *model, const pf_real point[3
         return false;
 
     pf_plane_point sensor = {0, 0};
-    bool is_valid = false;
-    switch (model->lens) {
-    case PF_LENS_PINHOLE:
-        is_valid = pf_pinhole_project(model, point, &sensor);
-        break;
-    case PF_LENS_EQUIDISTANT:
-        is_valid = pf_equidistant_project(model, point, &sensor);
-        break;
-    default:
-        break;
-    }
+    const bool is_valid = model->lens == PF_LENS_EQUIDISTANT
+                              ? pf_equidistant_project(model, point, &sensor)
+                              : pf_pinhole_project(model, point, &sensor);
 
     const pf_real x = model->fx * sensor.x + model->cx;
     const pf_real y = model->fy * sensor.y + model->cy;
@@ -330,14 +421,8 @@ PF_INLINE bool pf_lens_unproject(const pf_lens_model *model, const pf_real pixel
 {
     const pf_plane_point sensor = {(pixel[0] - model->cx) / model->fx,
                                    (pixel[1] - model->cy) / model->fy};
-    switch (model->lens) {
-    case PF_LENS_PINHOLE:
-        return pf_pinhole_unproject(model, sensor, bearing);
-    case PF_LENS_EQUIDISTANT:
-        return pf_equidistant_unproject(model, sensor, bearing);
-    default:
-        return false;
-    }
+    return model->lens == PF_LENS_EQUIDISTANT ? pf_equidistant_unproject(model, sensor, bearing)
+                                              : pf_pinhole_unproject(model, sensor, bearing);
 }
 
 #endif

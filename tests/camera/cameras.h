@@ -18,6 +18,22 @@ static inline pf_camera fisheye_camera(void)
         PF_LENS_EQUIDISTANT, 512, 512, 4, 190, 191, 255, 257, {0.003, 0.0007, -0.002, 0.0002}};
 }
 
+static inline pf_camera mei_camera(void)
+{
+    return (pf_camera){PF_LENS_MEI, 752, 480, 5, 2140, 2130, 361, 248, {3.6, 1.2, 15, -8e-4, 7e-4}};
+}
+
+static inline pf_camera double_sphere_camera(void)
+{
+    return (pf_camera){PF_LENS_DOUBLE_SPHERE, 752, 480, 2, 350, 349, 366, 249, {-0.24, 0.57}};
+}
+
+/* Its corners see past 180 degrees too. */
+static inline pf_camera extended_unified_camera(void)
+{
+    return (pf_camera){PF_LENS_EXTENDED_UNIFIED, 512, 512, 2, 191, 192, 255, 257, {0.62, 1.04}};
+}
+
 static inline pf_rig real_rig(const char *left, const char *right)
 {
     const test_path files[2] = {test_data(left), test_data(right)};

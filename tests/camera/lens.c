@@ -3,6 +3,8 @@
 
 #include "camera/lens_math.h"
 
+#include <string.h>
+
 #define ROUND_TRIP_PX 0.001
 
 /* Every term of OpenCV's model is in use. */
@@ -122,6 +124,9 @@ TEST(every_pixel_round_trips)
     assert_image_round_trips(tilted_camera());
     assert_image_round_trips(rational_camera());
     assert_image_round_trips(fisheye_camera());
+    assert_image_round_trips(mei_camera());
+    assert_image_round_trips(double_sphere_camera());
+    assert_image_round_trips(extended_unified_camera());
 }
 
 TEST(every_pixel_of_euroc_round_trips)
@@ -164,6 +169,55 @@ TEST(a_lens_holds_up_to_its_fold_and_no_further)
     }
 }
 
+TEST(a_unified_lens_holds_up_to_its_fold_and_no_further)
+{
+    const struct {
+        pf_lens lens;
+        double coefficients[2];
+        double degrees;
+        double radius;
+    } folds[] = {
+        /* sin t / (cos t + 2) peaks where cos t = -1/2. */
+        {PF_LENS_MEI, {2, 0}, 120, 1 / sqrt(3)},
+        /* tan(t / 2) reaches 1, where r - r^3 / 3 peaks. */
+        {PF_LENS_MEI, {1, -1.0 / 3}, 90, 2.0 / 3},
+        /* The blend peaks at 120 degrees, which the shift brings down to 90. */
+        {PF_LENS_DOUBLE_SPHERE, {-1 / sqrt(3), 2.0 / 3}, 90, sqrt(3)},
+        {PF_LENS_EXTENDED_UNIFIED, {2.0 / 3, 3}, 135, 1},
+    };
+    for (size_t i = 0; i < COUNT_OF(folds); i++) {
+        const double *k = folds[i].coefficients;
+        const pf_camera camera = {
+            (int32_t)folds[i].lens, 640, 480, 2, 300, 300, 0, 0, {k[0], k[1]}};
+        const pf_lens_model model = model_of(camera);
+        const double angle = folds[i].degrees * M_PI / 180;
+        const double edge = 300 * folds[i].radius;
+        assert_near(pf_camera_max_angle(&camera), angle, 1e-12);
+
+        pf_real result[3];
+        assert_true(project(&model, sin(angle - 1e-4), 0, cos(angle - 1e-4), result));
+        for (int step = 0; step < 100; step++) {
+            const double beyond = angle + 1e-4 + (M_PI - angle) * step / 100;
+            assert_false(project(&model, sin(beyond), 0, cos(beyond), result));
+            assert_false(unproject(&model, 0, edge + 0.01 + 10 * step, result));
+            assert_round_trip(&model, 0.6 * (edge - 0.001 - step), 0.8 * (edge - 0.001 - step));
+        }
+    }
+}
+
+TEST(a_unified_lens_has_ranges)
+{
+    pf_camera cameras[] = {mei_camera(), double_sphere_camera(), extended_unified_camera()};
+    const char *const causes[] = {"xi is -2", "alpha is -2", "beta is -2"};
+    for (size_t i = 0; i < COUNT_OF(cameras); i++) {
+        pf_error error;
+        assert_ok(pf_camera_check(&cameras[i], &error), error);
+        cameras[i].distortion[i == 0 ? 0 : 1] = -2;
+        assert_int_equal(pf_camera_check(&cameras[i], &error), PF_ERROR_ARGUMENT);
+        assert_non_null(strstr(error.message, causes[i]));
+    }
+}
+
 /* The slope is (1 - s)(1 - s / 1.001), which is negative only for s from 1 to 1.001. */
 TEST(a_narrow_dip_is_a_fold)
 {
@@ -190,7 +244,9 @@ TEST(a_pole_is_a_fold)
 
 TEST(the_axis_meets_the_principal_point)
 {
-    const pf_camera cameras[] = {barrel_camera(), tilted_camera(), fisheye_camera()};
+    const pf_camera cameras[] = {barrel_camera(),        tilted_camera(),
+                                 fisheye_camera(),       mei_camera(),
+                                 double_sphere_camera(), extended_unified_camera()};
     for (size_t i = 0; i < COUNT_OF(cameras); i++) {
         const pf_lens_model model = model_of(cameras[i]);
         pf_real result[3] = {0};
@@ -203,7 +259,8 @@ TEST(the_axis_meets_the_principal_point)
 
 TEST(distance_does_not_matter)
 {
-    const pf_camera cameras[] = {barrel_camera(), fisheye_camera()};
+    const pf_camera cameras[] = {barrel_camera(), fisheye_camera(), mei_camera(),
+                                 double_sphere_camera(), extended_unified_camera()};
     const double scales[] = {1e-30, 1e30};
     for (size_t i = 0; i < COUNT_OF(cameras) * COUNT_OF(scales); i++) {
         const pf_lens_model model = model_of(cameras[i / 2]);
@@ -219,7 +276,9 @@ TEST(distance_does_not_matter)
 
 TEST(wild_numbers_are_refused)
 {
-    const pf_camera cameras[] = {barrel_camera(), tilted_camera(), fisheye_camera()};
+    const pf_camera cameras[] = {barrel_camera(),        tilted_camera(),
+                                 fisheye_camera(),       mei_camera(),
+                                 double_sphere_camera(), extended_unified_camera()};
     const double wild[] = {NAN, INFINITY, -INFINITY};
     pf_real result[3];
     for (size_t i = 0; i < COUNT_OF(cameras); i++) {
@@ -250,6 +309,8 @@ int main(void)
         cmocka_unit_test(every_pixel_of_a_real_fisheye_round_trips),
         cmocka_unit_test(a_fisheye_sees_behind_itself),
         cmocka_unit_test(a_lens_holds_up_to_its_fold_and_no_further),
+        cmocka_unit_test(a_unified_lens_holds_up_to_its_fold_and_no_further),
+        cmocka_unit_test(a_unified_lens_has_ranges),
         cmocka_unit_test(a_narrow_dip_is_a_fold),
         cmocka_unit_test(a_pole_is_a_fold),
         cmocka_unit_test(the_axis_meets_the_principal_point),
