@@ -116,7 +116,7 @@ template <int Side> class patch
                 counts ? pf_lk_gradient(pf_lk_smooth(change(x), change(x + 1), change(x + 2))) : 0;
         }
         if (search.settings.exposure)
-            detrend(own + 1, counted, gx, gy);
+            detrend(search.level, own + 1, counted, gx, gy);
         return keep(own + 1, gx, gy);
     }
 
@@ -146,8 +146,9 @@ template <int Side> class patch
     uint32_t gradient_x[pairs]; // two columns to a word
     uint32_t gradient_y[pairs];
 
-    static __device__ __forceinline__ void detrend(const int *levels, uint32_t counted,
-                                                   int (&gx)[Side], int (&gy)[Side])
+    static __device__ __forceinline__ void detrend(int pyramid_level, const int *levels,
+                                                   uint32_t counted, int (&gx)[Side],
+                                                   int (&gy)[Side])
     {
         int level = 0;
         int level_squared = 0;
@@ -168,8 +169,10 @@ template <int Side> class patch
         const pf_lk_totals totals = {warp_sum(__popc(counted)), warp_sum(level),
                                      warp_sum_wide(level_squared), warp_sum(total_x),
                                      warp_sum(total_y)};
-        const pf_lk_trend trend_x = pf_lk_trend_of(&totals, totals.x, warp_sum_wide(level_x));
-        const pf_lk_trend trend_y = pf_lk_trend_of(&totals, totals.y, warp_sum_wide(level_y));
+        const pf_lk_trend trend_x =
+            pf_lk_trend_of(pyramid_level, &totals, totals.x, warp_sum_wide(level_x));
+        const pf_lk_trend trend_y =
+            pf_lk_trend_of(pyramid_level, &totals, totals.y, warp_sum_wide(level_y));
 #pragma unroll
         for (int x = 0; x < Side; x++) {
             if (counted >> x & 1) {

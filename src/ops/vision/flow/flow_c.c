@@ -83,12 +83,12 @@ static pf_lk_moments sum_patch(const window_patch *patch, int window, pf_lk_tota
     return moments;
 }
 
-static void detrend(window_patch *patch, int window)
+static void detrend(window_patch *patch, int window, int pyramid_level)
 {
     pf_lk_totals totals;
     const pf_lk_moments moments = sum_patch(patch, window, &totals);
-    const pf_lk_trend trend_x = pf_lk_trend_of(&totals, totals.x, moments.level_x);
-    const pf_lk_trend trend_y = pf_lk_trend_of(&totals, totals.y, moments.level_y);
+    const pf_lk_trend trend_x = pf_lk_trend_of(pyramid_level, &totals, totals.x, moments.level_x);
+    const pf_lk_trend trend_y = pf_lk_trend_of(pyramid_level, &totals, totals.y, moments.level_y);
     for (int y = 0; y < window; y++) {
         for (int x = 0; x < window; x++) {
             if (!patch->counts[y][x])
@@ -127,7 +127,7 @@ static void run_search(pf_lk_search *search, pf_view from, pf_view to)
     while (pf_lk_next_level(search)) {
         take_patch(pf_level_of(from, search->level), search, &patch);
         if (search->settings.exposure)
-            detrend(&patch, search->settings.window);
+            detrend(&patch, search->settings.window, search->level);
         pf_lk_totals totals;
         const pf_lk_moments moments = sum_patch(&patch, search->settings.window, &totals);
         bool more = pf_lk_begin(search, &moments);

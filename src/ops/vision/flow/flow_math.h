@@ -121,16 +121,20 @@ typedef struct pf_lk_trend {
 } pf_lk_trend;
 
 enum {
-    PF_LK_MAX_GRADIENT = 255 * PF_LK_GRADIENT_GAIN / 2
+    PF_LK_MAX_GRADIENT = 255 * PF_LK_GRADIENT_GAIN / 2,
+    PF_LK_GAIN_LEVELS = 2,
 };
 
-PF_INLINE pf_lk_trend pf_lk_trend_of(const pf_lk_totals *totals, int32_t total,
+/* On coarse levels only the offset is let go. The slow ramps that a gain would explain away there
+ * are what lets a search see far. */
+PF_INLINE pf_lk_trend pf_lk_trend_of(int pyramid_level, const pf_lk_totals *totals, int32_t total,
                                      int64_t level_product)
 {
     const int64_t count = totals->count;
     const int64_t variance = count * totals->level_squared - (int64_t)totals->level * totals->level;
     const int64_t covariance = count * level_product - (int64_t)totals->level * total;
-    const float slope = (float)covariance / (float)(variance + 1);
+    const float slope =
+        pyramid_level < PF_LK_GAIN_LEVELS ? (float)covariance / (float)(variance + 1) : 0;
     const float per_pixel = 1.0F / (float)pf_max(totals->count, 1);
     const pf_lk_trend trend = {pf_round((float)totals->level * per_pixel * 8),
                                pf_round(pf_clamp_float(slope * 4096, -INT16_MAX, INT16_MAX)),

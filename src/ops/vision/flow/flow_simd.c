@@ -227,13 +227,13 @@ PF_VECTOR_INLINE i16x16 detrend(int16_t *gradients, i16x16 level, i16x16 counts,
     return i16x16_and(rest, counts);
 }
 
-PF_VECTOR_INLINE pf_lk_moments detrend_gradients(workspace *work, int window,
+PF_VECTOR_INLINE pf_lk_moments detrend_gradients(workspace *work, int window, int pyramid_level,
                                                  const int16_t *counted, pf_lk_moments plain)
 {
     const int pitch = pitch_for(window);
     const pf_lk_totals totals = sum_totals(work, window, counted);
-    const pf_lk_trend trend_x = pf_lk_trend_of(&totals, totals.x, plain.level_x);
-    const pf_lk_trend trend_y = pf_lk_trend_of(&totals, totals.y, plain.level_y);
+    const pf_lk_trend trend_x = pf_lk_trend_of(pyramid_level, &totals, totals.x, plain.level_x);
+    const pf_lk_trend trend_y = pf_lk_trend_of(pyramid_level, &totals, totals.y, plain.level_y);
     moment_sums sums = no_moments();
     for (int i = 0; i < window * pitch; i += LANES) {
         const i16x16 counts = i16x16_load(counted + i);
@@ -259,7 +259,9 @@ PF_VECTOR_INLINE pf_lk_moments take_patch(workspace *work, int window, pf_view i
              image.height - top);
     const int16_t *counted = is_inside ? work->in_window : work->in_image;
     const pf_lk_moments plain = take_gradients(work, window, counted);
-    return search->settings.exposure ? detrend_gradients(work, window, counted, plain) : plain;
+    return search->settings.exposure
+               ? detrend_gradients(work, window, search->level, counted, plain)
+               : plain;
 }
 
 /* The search ----------------------------------------------------------------------------------- */
