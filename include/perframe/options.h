@@ -17,14 +17,14 @@ typedef enum pf_option_type {
 /* Owned by the library; may grow. */
 typedef struct pf_option {
     const char *name; /* the field's name in the options struct */
-    pf_option_type type;
+    const char *help;
     size_t offset;
     double default_value;
     double min;
     double max;
     const char *const *choices; /* ends with NULL */
-    bool live;                  /* pf_set can change it */
-    const char *help;
+    pf_option_type type;
+    bool live; /* pf_set can change it */
 } pf_option;
 
 /* The built-in operations. NULL past the last, or for an unknown name. */
