@@ -7,11 +7,13 @@ perframe_add_test(checkasm
     check_detect.c
     check_flow.c
     check_front_end.c
+    check_levels.c
     check_pyramid.c
     check_remap.c
     check_track.c
     checks.c
     draw.c
+    hints.c
     main.c
     outputs.c
     story.c

@@ -65,8 +65,8 @@ static double time_frame(pf_pipeline *pipeline, const footage *scene, size_t num
             images[count++] =
                 port->format == PF_XY32F ? scene->map : scene->grays[(number + i) % 2];
     }
-    pf_frame *frame =
-        filled_frame(pipeline, (frame_inputs){images, scene->points, WORKLOAD_POINTS});
+    const pf_list points = LIST_OF(scene->points, WORKLOAD_POINTS);
+    pf_frame *frame = filled_frame(pipeline, (frame_inputs){images, &points});
 
     const double start = now_us();
     run_frame(frame);

@@ -55,12 +55,13 @@ void buffer_free(caller_buffer *buffer)
     guarded_free(&buffer->host);
 }
 
-void buffer_set_points(const caller_buffer *buffer, const pf_point *points, size_t count)
+void buffer_set_list(const caller_buffer *buffer, pf_list list)
 {
     pf_list_header *header = (pf_list_header *)buffer->host.data;
-    *header = (pf_list_header){.count = (uint32_t)count, .found = (uint32_t)count};
-    for (size_t i = 0; i < count; i++)
-        memcpy((uint8_t *)(header + 1) + i * buffer->port->stride, &points[i], sizeof *points);
+    *header = (pf_list_header){.count = list.count, .found = list.count};
+    for (size_t i = 0; i < list.count; i++)
+        memcpy((uint8_t *)(header + 1) + i * buffer->port->stride, pf_list_at(list, i),
+               list.stride);
 }
 
 static void transfer(const caller_buffer *buffer, void *to, const void *from)

@@ -22,7 +22,7 @@ caller_buffer buffer_for_port(pf_device *device, const pf_port *port, test_rando
 void buffer_free(caller_buffer *buffer);
 
 /* An input is filled before it is bound, and an output fetched before it is read. */
-void buffer_set_points(const caller_buffer *buffer, const pf_point *points, size_t count);
+void buffer_set_list(const caller_buffer *buffer, pf_list list);
 void buffer_bind(const caller_buffer *buffer, pf_frame *frame);
 void buffer_fetch(const caller_buffer *buffer);
 pf_list buffer_list(const caller_buffer *buffer);

@@ -66,7 +66,7 @@ void check_rectify(trial *self)
     const extent size = draw_trial_size(self);
     const extent source = draw_size(random_int(random, 0, 60), random);
     const pf_format format = random_item(random, pixel_formats);
-    const pf_lens lens = self->number % 2 ? PF_LENS_EQUIDISTANT : PF_LENS_PINHOLE;
+    const pf_lens lens = (pf_lens)(self->number % LENS_COUNT);
     story_add(" from %dx%d %s", source.width, source.height, pf_format_name(format));
 
     const pf_rig rig = skewed_rig(source.width, source.height, lens);

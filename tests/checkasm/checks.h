@@ -6,12 +6,15 @@
 
 void check_remap(trial *self);
 void check_rectify(trial *self);
+void check_narrow(trial *self);
+void check_clahe(trial *self);
 void check_pyramid(trial *self);
 void check_shi_tomasi(trial *self);
 void check_harris(trial *self);
 void check_fast(trial *self);
 void check_flow(trial *self);
 void check_track(trial *self);
+void check_odometry(trial *self);
 void check_front_end(trial *self);
 void check_real_front_end(trial *self);
 

@@ -70,6 +70,12 @@ pf_image draw_world(extent size, test_random *random)
     return draw_gray((extent){size.width + MAX_SHIFT, size.height + MAX_SHIFT}, random);
 }
 
+pf_image draw_textured_world(extent size, test_random *random)
+{
+    return image_texture(size.width + MAX_SHIFT, size.height + MAX_SHIFT, random_bits(random), 0,
+                         0);
+}
+
 pf_image draw_view(const pf_image *world, test_random *random)
 {
     const extent size = {world->width - MAX_SHIFT, world->height - MAX_SHIFT};
@@ -79,6 +85,10 @@ pf_image draw_view(const pf_image *world, test_random *random)
     const pf_image view = image_new(size.width, size.height, PF_GRAY8);
     image_copy(&view, &part);
     image_fill(&view, draw_rect(size, random), 128);
+    if (random_int(random, 0, 3) == 0) {
+        const double gain = random_real(random, 0.4, 1.6);
+        image_expose(&view, gain, random_int(random, -30, 30));
+    }
     return view;
 }
 
@@ -111,10 +121,12 @@ const pf_op *find_op(const char *name)
     return op;
 }
 
-/* Either end of the option's range, or a value around its default. */
+/* Either end of the option's range, or a value around its default. A switch that is off by default
+ * is on half of the time. */
 static double draw_setting(const pf_option *option, test_random *random)
 {
-    const int choice = random_int(random, 0, 11);
+    const bool is_switch = option->type == PF_OPTION_INT && option->max - option->min == 1;
+    const int choice = random_int(random, 0, is_switch && option->default_value == 0 ? 1 : 11);
     if (choice == 0)
         return option->min;
     if (choice == 1)

@@ -21,8 +21,10 @@ extent draw_trial_size(trial *self);
 pf_image draw_gray(extent size, test_random *random);
 pf_image draw_mask(extent size, test_random *random);
 
-/* Views of a world are of `size`, from a random place, and partly hidden by a flat patch. */
+/* Views of a world are of `size`, from a random place, partly hidden by a flat patch, and now and
+ * then exposed differently. */
 pf_image draw_world(extent size, test_random *random);
+pf_image draw_textured_world(extent size, test_random *random);
 pf_image draw_view(const pf_image *world, test_random *random);
 
 /* Mostly inside the image, often on or near its edge, and now and then no number at all. */

@@ -14,8 +14,8 @@ static void fill_own_input(pf_frame *frame, const pf_port *port, frame_inputs *i
         assert_non_null(own.data);
         image_copy(&own, inputs->images++);
     } else {
-        pf_frame_set_list(frame, port->name, inputs->points, inputs->point_count,
-                            sizeof *inputs->points);
+        const pf_list list = *inputs->lists++;
+        pf_frame_set_list(frame, port->name, list.items, list.count, list.stride);
     }
 }
 
@@ -111,7 +111,7 @@ static caller_buffer supply_port(pf_device *device, pf_frame *frame, const pf_po
     if (port->is_input && port->format)
         image_copy(&buffer.image, inputs->images++);
     else if (port->is_input)
-        buffer_set_points(&buffer, inputs->points, inputs->point_count);
+        buffer_set_list(&buffer, *inputs->lists++);
     buffer_bind(&buffer, frame);
     return buffer;
 }

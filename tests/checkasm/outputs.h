@@ -11,9 +11,10 @@ enum {
 
 typedef struct frame_inputs {
     const pf_image *images; /* for the image ports, in the order in which they were added */
-    const pf_point *points;
-    size_t point_count;
+    const pf_list *lists;   /* the same for the list ports */
 } frame_inputs;
+
+#define LIST_OF(array, length) ((pf_list){(array), sizeof *(array), (uint32_t)(length), 0})
 
 /* Copies, by port. */
 typedef struct frame_outputs {

@@ -27,6 +27,11 @@ static void describe_rectify(pf_graph *graph, extent size)
     pf_output(graph, "result", pf_rectify(graph, image, &rig.left, rig.rotation, &to, NULL));
 }
 
+static void describe_clahe(pf_graph *graph, extent size)
+{
+    pf_output(graph, "result", pf_clahe(graph, gray_input(graph, "image", size), NULL));
+}
+
 static void describe_pyramid(pf_graph *graph, extent size)
 {
     const pf_value pyramid = pf_pyramid(graph, gray_input(graph, "image", size), LEVELS);
@@ -80,11 +85,17 @@ static void describe_front_end(pf_graph *graph, extent size)
 }
 
 const workload workloads[] = {
-    {"remap", describe_remap},         {"rectify", describe_rectify},
-    {"pyramid", describe_pyramid},     {"shi_tomasi", describe_shi_tomasi},
-    {"harris", describe_harris},       {"fast", describe_fast},
-    {"flow", describe_flow},           {"track", describe_track},
-    {"front_end", describe_front_end}, {0},
+    {"remap", describe_remap},
+    {"rectify", describe_rectify},
+    {"clahe", describe_clahe},
+    {"pyramid", describe_pyramid},
+    {"shi_tomasi", describe_shi_tomasi},
+    {"harris", describe_harris},
+    {"fast", describe_fast},
+    {"flow", describe_flow},
+    {"track", describe_track},
+    {"front_end", describe_front_end},
+    {0},
 };
 
 pf_pipeline *compile_workload(const workload *which, extent size, pf_device *device)

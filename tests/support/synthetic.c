@@ -43,6 +43,15 @@ void image_fill(const pf_image *image, test_rect rect, int level)
         memset(image_at(&part, 0, y), level, image_row_size(&part));
 }
 
+void image_expose(const pf_image *image, double gain, double offset)
+{
+    for (int y = 0; y < image->height; y++) {
+        uint8_t *row = image_at(image, 0, y);
+        for (int x = 0; x < image->width; x++)
+            row[x] = (uint8_t)lrint(fmin(fmax(row[x] * gain + offset, 0), UINT8_MAX));
+    }
+}
+
 pf_image image_noise(int width, int height, pf_format format, uint64_t seed)
 {
     test_random random = {seed};

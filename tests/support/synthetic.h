@@ -34,6 +34,9 @@ void image_copy(const pf_image *to, const pf_image *from);
 
 void image_fill(const pf_image *image, test_rect rect, int level);
 
+/* Multiplies the levels of a gray image and adds to them, with rounding and saturation. */
+void image_expose(const pf_image *image, double gain, double offset);
+
 /* Independent random bytes. */
 pf_image image_noise(int width, int height, pf_format format, uint64_t seed);
 

@@ -23,11 +23,19 @@ pf_rig parallel_rig(int width, int height)
 
 static void add_distortion(pf_camera *camera, pf_lens lens)
 {
-    static const double pinhole[] = {-0.28, 0.07, 2e-4, -3e-4};
-    static const double fisheye[] = {-0.02, 0.01, -4e-3, 1e-3};
+    static const struct {
+        int count;
+        double coefficients[5];
+    } models[] = {
+        [PF_LENS_PINHOLE] = {4, {-0.28, 0.07, 2e-4, -3e-4}},
+        [PF_LENS_EQUIDISTANT] = {4, {-0.02, 0.01, -4e-3, 1e-3}},
+        [PF_LENS_MEI] = {5, {0.4, -0.1, 0.05, 2e-4, -3e-4}},
+        [PF_LENS_DOUBLE_SPHERE] = {2, {-0.2, 0.57}},
+        [PF_LENS_EXTENDED_UNIFIED] = {2, {0.62, 1.04}},
+    };
     camera->lens = lens;
-    camera->coefficient_count = 4;
-    memcpy(camera->distortion, lens == PF_LENS_PINHOLE ? pinhole : fisheye, sizeof pinhole);
+    camera->coefficient_count = models[lens].count;
+    memcpy(camera->distortion, models[lens].coefficients, sizeof models[lens].coefficients);
 }
 
 pf_rig skewed_rig(int width, int height, pf_lens lens)

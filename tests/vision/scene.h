@@ -6,6 +6,10 @@
 
 #define RIG_BASELINE 0.1
 
+enum {
+    LENS_COUNT = PF_LENS_EXTENDED_UNIFIED + 1
+};
+
 /* Two equal pinhole cameras side by side. */
 pf_rig parallel_rig(int width, int height);
 
