@@ -80,10 +80,25 @@ PF_API pf_status pf_image_check_name(const char *path, pf_error *error);
 
 /* Calibrations --------------------------------------------------------------------------------- */
 
+/* Whose files a calibration was read from. */
+typedef enum pf_calibration_family {
+    PF_FAMILY_EUROC,  /* and Kimera; the form that pf_calibration_write writes */
+    PF_FAMILY_KALIBR, /* and OpenVINS */
+    PF_FAMILY_BASALT,
+    PF_FAMILY_ORB_SLAM,
+    PF_FAMILY_VINS,
+    PF_FAMILY_KITTI,
+    PF_FAMILY_ROS,
+    PF_FAMILY_OPENCV,
+} pf_calibration_family;
+
+/* Such as "OpenCV"; NULL for a number that is no family. */
+PF_API const char *pf_calibration_family_name(pf_calibration_family family);
+
 /* Does not grow. With one camera, only `rig.left` is filled. */
 typedef struct pf_calibration {
     int32_t camera_count; /* 1 or 2 */
-    uint32_t reserved;
+    int32_t family;       /* a pf_calibration_family */
     pf_rig rig;
 } pf_calibration;
 
@@ -100,8 +115,9 @@ typedef struct pf_calibration_options {
 
 PF_API void pf_calibration_defaults(pf_calibration_options *options, size_t size);
 
-/* Reads one or two cameras from `count` files, the left camera first. The result has passed
- * pf_camera_check or pf_rig_check. */
+/* Reads one or two cameras from `count` files of one family, the left camera first. The result has
+ * passed pf_camera_check or pf_rig_check. Where a file is ambiguous, the message names the
+ * command's flag for the option that settles it: --size, --cameras or --model. */
 PF_API pf_status pf_calibration_read(const char *const *paths, size_t count,
                                      const pf_calibration_options *options,
                                      pf_calibration *calibration, pf_error *error);

@@ -1,6 +1,9 @@
+find_package(EXPAT REQUIRED)
 find_package(PNG REQUIRED)
 find_package(JPEG REQUIRED)
 find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.11)
 find_path(PERFRAME_YAML_INCLUDE yaml.h)
 find_library(PERFRAME_YAML yaml)
 if(NOT PERFRAME_YAML_INCLUDE OR NOT PERFRAME_YAML)
@@ -8,9 +11,23 @@ if(NOT PERFRAME_YAML_INCLUDE OR NOT PERFRAME_YAML)
 endif()
 
 add_library(perframe-io SHARED
+    calibration/basalt.c
     calibration/calibration.c
-    calibration/sensor_yaml.c
-    calibration/yaml_file.c
+    calibration/document.c
+    calibration/field.c
+    calibration/kalibr.c
+    calibration/kitti.c
+    calibration/opencv.c
+    calibration/orb_slam.c
+    calibration/parse_ini.c
+    calibration/parse_json.c
+    calibration/parse_xml.c
+    calibration/parse_yaml.c
+    calibration/parts.c
+    calibration/pose.c
+    calibration/ros.c
+    calibration/vins.c
+    calibration/write.c
     files.c
     image/convert.c
     image/image.c
@@ -35,5 +52,5 @@ add_library(perframe-io SHARED
     text.c)
 target_include_directories(perframe-io PRIVATE .. ${PERFRAME_YAML_INCLUDE})
 target_link_libraries(perframe-io PUBLIC perframe PRIVATE PNG::PNG JPEG::JPEG ${PERFRAME_YAML} m)
-target_link_libraries(perframe-io PRIVATE Threads::Threads)
+target_link_libraries(perframe-io PRIVATE EXPAT::EXPAT PkgConfig::JANSSON Threads::Threads)
 set_target_properties(perframe-io PROPERTIES SOVERSION 0)

@@ -123,7 +123,9 @@ TEST(errors_name_the_file_line_and_field)
         {"640", "640.5", "a.yaml:9: resolution: must be two whole numbers"},
         {"640", "1e30", "a.yaml:9: resolution: must be two whole numbers"},
         {"resolution", "#", "a.yaml: resolution: missing"},
-        {"pinhole", "omni", "a.yaml:10: camera_model: is \"omni\""},
+        {"pinhole", "cubic", "a.yaml:10: camera_model: is \"cubic\""},
+        {"pinhole", "omni", "a.yaml:11: intrinsics: has 4 numbers, but must have 5"},
+        {"pinhole", "ds", "a.yaml:12: distortion_model: is \"radial-tangential\", which the"},
         {"400.5", "400,5", "a.yaml:11: intrinsics: has 5 numbers"},
         {"400.5", "0", "a.yaml:11: intrinsics: the focal lengths"},
         {"400.5", ".nan", "a.yaml:11: intrinsics: \".nan\""},
@@ -186,11 +188,16 @@ static pf_camera random_camera(test_random *random, pf_lens lens, int coefficien
     camera.cy = random_real(random, 0, 480);
     for (int i = 0; i < coefficient_count; i++)
         camera.distortion[i] = random_real(random, -1, 1) * pow(10, -i);
+    if (lens == PF_LENS_DOUBLE_SPHERE || lens == PF_LENS_EXTENDED_UNIFIED) {
+        camera.distortion[0] = fabs(camera.distortion[0]);
+        camera.distortion[1] = fabs(camera.distortion[1]);
+    }
     return camera;
 }
 
 TEST(a_written_pair_reads_back_to_the_same_doubles)
 {
+    const int coefficient_counts[] = {14, 4, 5, 2, 2};
     test_random random = {1};
     for (int round = 0; round < 20; round++) {
         const double turn = random_real(&random, -1, 1);
@@ -200,7 +207,8 @@ TEST(a_written_pair_reads_back_to_the_same_doubles)
             .rig.translation = {random_real(&random, -1, 1), 1e-5, 1.0 / 3},
         };
         written.rig.left = random_camera(&random, PF_LENS_PINHOLE, 14);
-        written.rig.right = random_camera(&random, PF_LENS_EQUIDISTANT, 4);
+        const pf_lens lens = (pf_lens)((size_t)round % COUNT_OF(coefficient_counts));
+        written.rig.right = random_camera(&random, lens, coefficient_counts[lens]);
         pf_error error;
         assert_ok(pf_calibration_write(NULL, "left.yaml", &written, 0, &error), error);
         assert_ok(pf_calibration_write(NULL, "right.yaml", &written, 1, &error), error);

@@ -2,42 +2,52 @@
 #ifndef PF_IO_CALIBRATION_FAMILY_H
 #define PF_IO_CALIBRATION_FAMILY_H
 
-#include "io/calibration/yaml_file.h"
+#include "io/calibration/field.h"
+#include "io/calibration/pose.h"
 
 #include <perframe/io.h>
 
-typedef struct pf_calibration_file {
-    const char *path;
-    const char *text;
-    pf_yaml_field root; /* has no node if the text is not YAML */
-    const pf_calibration_options *options;
-} pf_calibration_file;
+/* Which camera to read. */
+typedef struct pf_camera_request {
+    const pf_field *root; /* of the file that has the camera */
+    int index;            /* among that file's cameras */
+    int side;             /* 0 or 1, as the cameras of all the files alternate */
+    bool needs_pose;      /* false for a camera on its own */
 
-/* A camera, and its place in a frame that the files of one rig share. */
+    const pf_field *roots; /* of every file, since some families spread a rig over several */
+    size_t root_count;
+
+    const pf_calibration_options *options;
+    const pf_lens *lens; /* the one that the options name, or NULL */
+} pf_camera_request;
+
 typedef struct pf_placed_camera {
-    const char *path;
     pf_camera camera;
-    const char *missing_pose; /* the field that would have placed it, or NULL if it is placed */
-    double rotation[9];       /* from the camera's frame to the shared one */
-    double translation[3];
+    pf_placement placement;
 } pf_placed_camera;
 
-typedef struct pf_camera_set {
-    pf_placed_camera cameras[2];
-    int count;
-} pf_camera_set;
+typedef struct pf_family_reader {
+    const char *name;
+    bool (*recognises)(const pf_field *root);
+    int (*count_cameras)(const pf_field *root);
 
-/* Checks the camera, and that the set has room for it. */
-pf_status pf_camera_set_add(pf_camera_set *set, const pf_placed_camera *placed, pf_error *error);
+    /* A camera's field, for messages; NULL where one file has at most two cameras. */
+    pf_field (*locate_camera)(const pf_field *root, int index);
 
-typedef struct pf_calibration_family {
-    bool (*recognises)(const pf_calibration_file *file);
-    pf_status (*read)(const pf_calibration_file *file, pf_camera_set *set, pf_error *error);
-} pf_calibration_family;
+    /* `placed` starts as an empty pinhole at the origin. Failures go to the fields. */
+    void (*read)(const pf_camera_request *request, pf_placed_camera *placed);
 
-extern const pf_calibration_family pf_sensor_yaml_family;
+    bool describes_rectified_images;
+    const char *without_cameras; /* advice for a file that has none; may be NULL */
+} pf_family_reader;
 
-/* A pf_file_writer for a pf_placed_camera. */
-pf_status pf_sensor_yaml_write(FILE *file, const void *content, pf_error *error);
+extern const pf_family_reader pf_basalt_reader;
+extern const pf_family_reader pf_euroc_reader;
+extern const pf_family_reader pf_kalibr_reader;
+extern const pf_family_reader pf_kitti_reader;
+extern const pf_family_reader pf_opencv_reader;
+extern const pf_family_reader pf_orb_slam_reader;
+extern const pf_family_reader pf_ros_reader;
+extern const pf_family_reader pf_vins_reader;
 
 #endif

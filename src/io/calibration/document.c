@@ -1,0 +1,148 @@
+#include "io/calibration/document.h"
+
+#include "io/files.h"
+#include "io/text.h"
+
+#include <stdarg.h>
+
+static bool has_failed(const pf_document *document)
+{
+    return document->error->status != PF_OK;
+}
+
+void pf_document_fail(const pf_document *document, size_t line, const char *format, ...)
+{
+    if (has_failed(document))
+        return;
+
+    char cause[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+
+    if (line > 0)
+        pf_fail(document->error, PF_ERROR_INPUT, "%s:%zu: %s", document->path, line, cause);
+    else
+        pf_fail(document->error, PF_ERROR_INPUT, "%s: %s", document->path, cause);
+}
+
+/* Reading -------------------------------------------------------------------------------------- */
+
+/* No value depends on more than ASCII, so comments and names may be in any encoding. Lone carriage
+ * returns become line feeds, so that every parser counts lines alike. */
+static void simplify(char *text)
+{
+    for (char *at = text; *at != '\0'; at++) {
+        if ((unsigned char)*at >= 0x80)
+            *at = '?';
+        else if (at[0] == '\r' && at[1] != '\n')
+            *at = '\n';
+    }
+}
+
+static char first_after_comments(const char *text)
+{
+    for (;;) {
+        text += strspn(text, " \t\r\n");
+        if (*text != '#' && *text != ';' && strncmp(text, "//", 2) != 0)
+            return *text;
+        text += strcspn(text, "\n");
+    }
+}
+
+void pf_document_read(pf_document *document, const char *path, pf_error *error)
+{
+    *document = (pf_document){.path = path, .error = error};
+    char *text;
+    if (has_failed(document) || pf_text_read(path, &text, error) != PF_OK)
+        return;
+
+    simplify(text);
+    switch (first_after_comments(text)) {
+    case '<':
+        pf_parse_xml(document, text);
+        break;
+    case '{':
+        pf_parse_json(document, text);
+        break;
+    case '[':
+        pf_parse_ini(document, text);
+        break;
+    default:
+        pf_parse_yaml(document, text);
+        break;
+    }
+    free(text);
+}
+
+void pf_document_free(pf_document *document)
+{
+    yaml_document_delete(&document->tree);
+}
+
+/* Building ------------------------------------------------------------------------------------- */
+
+static bool can_build(pf_document *document)
+{
+    if (has_failed(document))
+        return false;
+    if (document->tree.nodes.start ||
+        yaml_document_initialize(&document->tree, NULL, NULL, NULL, true, true))
+        return true;
+    pf_fail_memory(document->error, document->path);
+    return false;
+}
+
+/* libyaml counts lines from 0, so an unknown line wraps round, and back again when it is read. */
+static pf_node place(pf_document *document, pf_node node, size_t line)
+{
+    if (node)
+        yaml_document_get_node(&document->tree, node)->start_mark.line = line - 1;
+    else
+        pf_fail_memory(document->error, document->path);
+    return node;
+}
+
+pf_node pf_document_add_map(pf_document *document, size_t line)
+{
+    if (!can_build(document))
+        return 0;
+    const pf_node map = yaml_document_add_mapping(&document->tree, NULL, YAML_ANY_MAPPING_STYLE);
+    return place(document, map, line);
+}
+
+pf_node pf_document_add_list(pf_document *document, size_t line)
+{
+    if (!can_build(document))
+        return 0;
+    const pf_node list = yaml_document_add_sequence(&document->tree, NULL, YAML_ANY_SEQUENCE_STYLE);
+    return place(document, list, line);
+}
+
+pf_node pf_document_add_word(pf_document *document, const char *word, size_t line)
+{
+    if (!can_build(document))
+        return 0;
+    const pf_node scalar = yaml_document_add_scalar(&document->tree, NULL, (yaml_char_t *)word, -1,
+                                                    YAML_ANY_SCALAR_STYLE);
+    return place(document, scalar, line);
+}
+
+void pf_document_attach(pf_document *document, pf_node parent, const char *key, pf_node child)
+{
+    if (has_failed(document))
+        return;
+
+    yaml_document_t *tree = &document->tree;
+    bool is_attached;
+    if (yaml_document_get_node(tree, parent)->type == YAML_SEQUENCE_NODE) {
+        is_attached = yaml_document_append_sequence_item(tree, parent, child);
+    } else {
+        const size_t line = yaml_document_get_node(tree, child)->start_mark.line + 1;
+        const pf_node name = pf_document_add_word(document, key, line);
+        is_attached = name && yaml_document_append_mapping_pair(tree, parent, name, child);
+    }
+    if (!is_attached)
+        pf_fail_memory(document->error, document->path);
+}

@@ -1,0 +1,46 @@
+/* A calibration file as a tree of maps, lists and words, whichever syntax it was written in.
+ *
+ * The tree is libyaml's, and the other parsers build theirs with the calls below. field.h reads
+ * it. */
+#ifndef PF_IO_CALIBRATION_DOCUMENT_H
+#define PF_IO_CALIBRATION_DOCUMENT_H
+
+#include <perframe/base.h>
+
+#include <yaml.h>
+
+/* A node's number in its document; 0 is none. */
+typedef int pf_node;
+
+typedef struct pf_document {
+    const char *path;
+    pf_error *error; /* keeps the first failure of all the documents that share it */
+    yaml_document_t tree;
+    pf_node root;
+} pf_document;
+
+/* Call pf_document_free afterwards, even after a failure. */
+void pf_document_read(pf_document *document, const char *path, pf_error *error);
+void pf_document_free(pf_document *document);
+
+/* Fails with "PATH:LINE: " and the message, unless something failed before. Line 0 is left out. */
+void pf_document_fail(const pf_document *document, size_t line, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* For parsers ---------------------------------------------------------------------------------- */
+
+/* `text` is ASCII, and the parser's to change. */
+void pf_parse_ini(pf_document *document, char *text);
+void pf_parse_json(pf_document *document, char *text);
+void pf_parse_xml(pf_document *document, char *text);
+void pf_parse_yaml(pf_document *document, char *text);
+
+/* Once memory has run out these give 0, which they also accept, so building needs no checks. */
+pf_node pf_document_add_map(pf_document *document, size_t line);
+pf_node pf_document_add_list(pf_document *document, size_t line);
+pf_node pf_document_add_word(pf_document *document, const char *word, size_t line);
+
+/* Puts `child` at the end of `parent`. A list ignores `key`. */
+void pf_document_attach(pf_document *document, pf_node parent, const char *key, pf_node child);
+
+#endif
