@@ -7,7 +7,7 @@
 static void check_clip(trial *self, const stereo_clip *clip)
 {
     pf_graph *graph = pf_graph_create();
-    output_tracks(graph, track_rectified(graph, &clip->rig, NULL));
+    output_tracks(graph, track_rectified(graph, &clip->rig, NULL, NULL));
     trial_compile(self, graph);
 
     frame_inputs frames[MAX_CLIP_FRAMES];

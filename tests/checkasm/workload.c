@@ -81,7 +81,7 @@ static void describe_track(pf_graph *graph, extent size)
 static void describe_front_end(pf_graph *graph, extent size)
 {
     const pf_rig rig = skewed_rig(size.width, size.height, PF_LENS_PINHOLE);
-    output_tracks(graph, track_rectified(graph, &rig, NULL));
+    output_tracks(graph, track_rectified(graph, &rig, NULL, NULL));
 }
 
 const workload workloads[] = {

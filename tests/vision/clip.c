@@ -19,6 +19,7 @@ stereo_clip read_clip(const char *relative)
     for (int frame = 0; frame < result.frame_count; frame++) {
         const pf_moment *moment;
         assert_ok(pf_sequence_next(sequence, &moment, &error), error);
+        result.timestamps_ns[frame] = moment->timestamp_ns;
         for (int camera = 0; camera < info->camera_count; camera++) {
             pf_image *image = &result.pairs[2 * frame + camera];
             *image = image_new(info->shapes[camera].width, info->shapes[camera].height, PF_GRAY8);

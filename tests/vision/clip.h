@@ -11,6 +11,7 @@ enum {
 typedef struct stereo_clip {
     pf_rig rig;
     int frame_count;
+    int64_t timestamps_ns[MAX_CLIP_FRAMES];
     pf_image pairs[2 * MAX_CLIP_FRAMES]; /* left, right, left...; a missing camera's are all zero */
 } stereo_clip;
 

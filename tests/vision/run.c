@@ -1,5 +1,6 @@
 #include "run.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -130,6 +131,11 @@ void assert_lists_equal(const char *name, pf_list actual, pf_list expected)
     print_item("expected", expected, same);
     test_fail("%s: differs at item %zu; it has %u of %u found, and should have %u of %u", name,
               same, actual.count, actual.found, expected.count, expected.found);
+}
+
+double point_distance(pf_point a, pf_point b)
+{
+    return hypotf(a.x - b.x, a.y - b.y);
 }
 
 static int compare_doubles(const void *a, const void *b)

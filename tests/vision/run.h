@@ -35,6 +35,8 @@ void *copy_items(pf_list list, size_t item_size);
 void assert_images_equal(const char *name, const pf_image *actual, const pf_image *expected);
 void assert_lists_equal(const char *name, pf_list actual, pf_list expected);
 
+double point_distance(pf_point a, pf_point b);
+
 /* Sorts `values`. */
 double median(double *values, size_t count);
 

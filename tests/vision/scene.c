@@ -115,3 +115,24 @@ pf_point true_match(const pf_rig *rig, wall_pose wall, pf_point left)
     assert_true(pf_camera_project(&rig->right, point, pixel));
     return (pf_point){(float)pixel[0], (float)pixel[1]};
 }
+
+pf_rotation turn_by(double angle)
+{
+    const double sy = sin(angle);
+    const double cy = cos(angle);
+    const double sz = sin(angle / 8);
+    const double cz = cos(angle / 8);
+    return (pf_rotation){{cz * cy, -sz, cz * sy, sz * cy, cz, sz * sy, -sy, 0, cy}};
+}
+
+pf_image photograph_turned(const pf_camera *camera, pf_rotation turn)
+{
+    return photograph(camera, turn.matrix, (double[3]){0}, (wall_pose){.depth = 2});
+}
+
+pf_point turned_pixel(const pf_camera *camera, pf_rotation turn, pf_point pixel)
+{
+    pf_rig both = {.left = *camera, .right = *camera};
+    memcpy(both.rotation, turn.matrix, sizeof turn.matrix);
+    return true_match(&both, (wall_pose){.depth = 2}, pixel);
+}

@@ -2,7 +2,7 @@
 #ifndef TESTS_VISION_SCENE_H
 #define TESTS_VISION_SCENE_H
 
-#include <perframe/camera.h>
+#include <perframe/vision.h>
 
 #define RIG_BASELINE 0.1
 
@@ -23,6 +23,13 @@ typedef struct wall_pose {
 
 /* Fills `pair` with the left image and the right, for image_free. */
 void photograph_wall(const pf_rig *rig, wall_pose wall, pf_image pair[2]);
+
+/* About the y axis, then a little about z. Positive angles move the picture to the right. */
+pf_rotation turn_by(double angle);
+
+/* The picture of a camera that has turned on the spot, and where a pixel has then gone. */
+pf_image photograph_turned(const pf_camera *camera, pf_rotation turn);
+pf_point turned_pixel(const pf_camera *camera, pf_rotation turn, pf_point pixel);
 
 /* Where the right camera sees the point of the wall that the left one sees at `left`. */
 pf_point true_match(const pf_rig *rig, wall_pose wall, pf_point left);

@@ -171,14 +171,18 @@ TEST(as_many_tracks_as_opencv_last_through_mh_05)
 }
 
 /* With a loose epipolar check, which would otherwise flatter the figure. */
-static double median_row_error(const char *name, const stereo_clip *clip, size_t least_matches)
+static double median_row_error(const char *name, const stereo_clip *clip, float focal_length,
+                               size_t least_matches)
 {
     pf_track_options options;
     pf_track_defaults(&options, sizeof options);
     options.max_features = MAX_FEATURES;
     options.max_epipolar_error = 10;
+    pf_rectification_options view;
+    pf_rectification_defaults(&view, sizeof view);
+    view.focal_length = focal_length;
     pf_graph *graph = pf_graph_create();
-    test_tracker tracker = tracker_open(graph, track_rectified(graph, &clip->rig, &options));
+    test_tracker tracker = tracker_open(graph, track_rectified(graph, &clip->rig, &view, &options));
 
     double errors[MAX_CLIP_FRAMES * MAX_FEATURES];
     size_t count = 0;
@@ -201,7 +205,7 @@ static double median_row_error(const char *name, const stereo_clip *clip, size_t
 TEST(rectified_matches_in_mh_01_share_a_row)
 {
     stereo_clip clip = read_clip("vision/euroc_MH_01_easy");
-    assert_true(median_row_error("MH_01", &clip, 300) <= 0.25);
+    assert_true(median_row_error("MH_01", &clip, 0, 300) <= 0.25);
     free_clip(&clip);
 }
 
@@ -217,7 +221,8 @@ TEST(rectified_matches_in_a_fisheye_pair_share_a_row)
     stereo_clip clip = {.rig = calibration.rig, .frame_count = 1};
     clip.pairs[0] = read_gray("vision/fisheye/mynteye/left_fisheye_img_0.png");
     clip.pairs[1] = read_gray("vision/fisheye/mynteye/right_fisheye_img_0.png");
-    assert_true(median_row_error("MYNT EYE", &clip, 50) <= 1);
+    assert_true(median_row_error("MYNT EYE", &clip, 0, 50) <= 1);
+    assert_true(median_row_error("MYNT EYE at focal length 307", &clip, 307, 400) <= 0.25);
     free_clip(&clip);
 }
 

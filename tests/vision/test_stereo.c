@@ -110,7 +110,7 @@ TEST(rectifying_first_puts_matches_on_one_row)
     const pf_rig rig = skewed_rig(WIDTH, HEIGHT, PF_LENS_PINHOLE);
     const pf_track_options options = few_tracks();
     pf_graph *graph = pf_graph_create();
-    test_tracker tracker = tracker_open(graph, track_rectified(graph, &rig, &options));
+    test_tracker tracker = tracker_open(graph, track_rectified(graph, &rig, NULL, &options));
     show_wall(&tracker, &rig, the_wall);
 
     double row_errors[TRACKS];
@@ -211,7 +211,7 @@ TEST(a_1080p_front_end_plans_at_most_64_megabytes)
 {
     const pf_rig rig = skewed_rig(1920, 1080, PF_LENS_PINHOLE);
     pf_graph *graph = pf_graph_create();
-    test_tracker tracker = tracker_open(graph, track_rectified(graph, &rig, NULL));
+    test_tracker tracker = tracker_open(graph, track_rectified(graph, &rig, NULL, NULL));
 
     /* The CPU has one kind of memory, however it is booked. */
     size_t bytes = pf_pipeline_memory(tracker.pipeline, PF_MEMORY_DEVICE);

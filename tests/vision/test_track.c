@@ -25,13 +25,6 @@ static test_tracker open_tracker(pf_track_options options)
     return tracker_open_mono(WIDTH, HEIGHT, &options);
 }
 
-/* Runs a frame and frees its image. */
-static void show(test_tracker *tracker, pf_image image)
-{
-    tracker_run(tracker, &image, NULL);
-    image_free(&image);
-}
-
 static pf_image panned(double shift_x, double shift_y)
 {
     return image_texture(WIDTH, HEIGHT, SEED, shift_x, shift_y);
@@ -110,13 +103,13 @@ TEST(a_track_keeps_its_id_and_its_point_of_the_scene)
     const double step_x = 1.7;
     const double step_y = -0.9;
     test_tracker tracker = open_tracker(options_for(100, 12));
-    show(&tracker, panned(0, 0));
+    tracker_show(&tracker, panned(0, 0));
     pf_track_point first[100];
     assert_int_equal(tracker.tracks.count, COUNT_OF(first));
     memcpy(first, tracker.tracks.items, sizeof first);
 
     for (int frame = 1; frame <= FRAMES; frame++)
-        show(&tracker, panned(frame * step_x, frame * step_y));
+        tracker_show(&tracker, panned(frame * step_x, frame * step_y));
 
     for (size_t i = 0; i < COUNT_OF(first); i++) {
         if (!is_well_inside(&first[i], 30))
@@ -135,7 +128,7 @@ TEST(new_tracks_fill_the_room_and_keep_their_distance)
     test_tracker tracker = open_tracker(options_for(120, 14));
     size_t replaced = 0;
     for (int frame = 0; frame < 8; frame++) {
-        show(&tracker, panned(frame * 7.3, frame * 2.6));
+        tracker_show(&tracker, panned(frame * 7.3, frame * 2.6));
         assert_int_equal(tracker.tracks.count, 120);
         for (size_t i = 0; i < tracker.tracks.count; i++) {
             const pf_track_point *track = &tracker.tracks.items[i];
@@ -156,7 +149,7 @@ TEST(a_stronger_corner_does_not_displace_an_old_track)
     tracker_run(&tracker, &image, NULL);
 
     image_fill(&image, (test_rect){250, 200, 4, 4}, 255);
-    show(&tracker, image);
+    tracker_show(&tracker, image);
     assert_int_equal(tracker.tracks.count, 1);
     assert_int_equal(tracker.tracks.items[0].id, 0);
     tracker_close(&tracker);
@@ -167,17 +160,17 @@ TEST(refill_can_be_turned_off_and_on)
     pf_track_options options = options_for(120, 10);
     options.refill = 0;
     test_tracker tracker = open_tracker(options);
-    show(&tracker, panned(0, 0));
+    tracker_show(&tracker, panned(0, 0));
     assert_int_equal(count_new(tracker.tracks), 120);
 
     for (int frame = 1; frame <= 3; frame++) {
-        show(&tracker, panned(8 * frame, 0));
+        tracker_show(&tracker, panned(8 * frame, 0));
         assert_int_equal(count_new(tracker.tracks), 0);
     }
     assert_in_range(tracker.tracks.count, 80, 119);
 
     set_option(tracker.pipeline, tracker.value, "refill", 1);
-    show(&tracker, panned(24, 0));
+    tracker_show(&tracker, panned(24, 0));
     assert_int_equal(tracker.tracks.count, 120);
     tracker_close(&tracker);
 }
@@ -187,14 +180,14 @@ TEST(without_refill_losing_every_track_starts_no_new_ones)
     pf_track_options options = options_for(50, 10);
     options.refill = 0;
     test_tracker tracker = open_tracker(options);
-    show(&tracker, panned(0, 0));
-    show(&tracker, image_flat(WIDTH, HEIGHT, 128));
+    tracker_show(&tracker, panned(0, 0));
+    tracker_show(&tracker, image_flat(WIDTH, HEIGHT, 128));
     assert_int_equal(tracker.tracks.count, 0);
-    show(&tracker, panned(0, 0));
+    tracker_show(&tracker, panned(0, 0));
     assert_int_equal(tracker.tracks.count, 0);
 
     tracker_reset(&tracker);
-    show(&tracker, panned(0, 0));
+    tracker_show(&tracker, panned(0, 0));
     assert_int_equal(tracker.tracks.count, 50);
     tracker_close(&tracker);
 }
@@ -203,13 +196,13 @@ TEST(a_reset_forgets_everything)
 {
     test_tracker used = open_tracker(options_for(100, 10));
     for (int frame = 0; frame < 3; frame++)
-        show(&used, panned(6 * frame, 0));
+        tracker_show(&used, panned(6 * frame, 0));
     tracker_reset(&used);
 
     test_tracker fresh = open_tracker(options_for(100, 10));
     for (int frame = 3; frame < 5; frame++) {
-        show(&used, panned(6 * frame, 0));
-        show(&fresh, panned(6 * frame, 0));
+        tracker_show(&used, panned(6 * frame, 0));
+        tracker_show(&fresh, panned(6 * frame, 0));
         assert_int_equal(used.tracks.count, 100);
         assert_memory_equal(used.tracks.items, fresh.tracks.items, 100 * sizeof(pf_track_point));
     }
@@ -223,7 +216,7 @@ TEST(tracks_that_pan_off_the_edge_are_lost_as_outside)
     test_tracker tracker = open_tracker(options_for(1000, 8));
     size_t left_the_image = 0;
     for (int frame = 0; frame < 6; frame++) {
-        show(&tracker, panned(-step * (float)frame, 0));
+        tracker_show(&tracker, panned(-step * (float)frame, 0));
         for (size_t i = 0; i < tracker.previous.count; i++) {
             const pf_track_point *before = &tracker.previous.items[i];
             if (before->x - step > -2)
@@ -241,9 +234,9 @@ TEST(tracks_that_pan_off_the_edge_are_lost_as_outside)
 TEST(tracks_with_too_little_texture_are_lost_as_flat)
 {
     test_tracker tracker = open_tracker(options_for(50, 10));
-    show(&tracker, panned(0, 0));
+    tracker_show(&tracker, panned(0, 0));
     set_option(tracker.pipeline, tracker.value, "min_texture", 1);
-    show(&tracker, panned(0, 0));
+    tracker_show(&tracker, panned(0, 0));
     assert_int_equal(count_fate(tracker.lost, PF_LOST_FLAT), 50);
     tracker_close(&tracker);
 }
@@ -258,7 +251,7 @@ TEST(tracks_on_a_part_that_changes_are_lost_by_the_backward_check)
     pf_image other = image_texture(part.width, part.height, SEED + 1, 0, 0);
     const pf_image covered = image_crop(&image, part);
     image_copy(&covered, &other);
-    show(&tracker, image);
+    tracker_show(&tracker, image);
 
     size_t hidden = 0;
     size_t caught = 0;
@@ -288,7 +281,7 @@ TEST(no_track_starts_or_lives_under_a_mask_that_moves)
 
     for (int edge = 40; edge <= 160; edge += 40) {
         image_fill(&mask, (test_rect){0, 0, edge, HEIGHT}, 0);
-        show(&tracker, panned(0, 0));
+        tracker_show(&tracker, panned(0, 0));
         assert_true(tracker.tracks.count > 100);
         for (size_t i = 0; i < tracker.tracks.count; i++)
             assert_true(tracker.tracks.items[i].x >= (float)edge - 0.5F);
@@ -314,7 +307,7 @@ static size_t crowd(float crowding)
 
     size_t crowded = 0;
     for (int frame = 0; frame < 9; frame++) {
-        show(&tracker, shrunk(pow(step, frame)));
+        tracker_show(&tracker, shrunk(pow(step, frame)));
         for (size_t i = 0; i < tracker.tracks.count; i++)
             assert_true(distance_to_older(tracker.tracks, &tracker.tracks.items[i]) > limit - 1e-4);
         for (size_t i = 0; i < tracker.lost.count; i++) {
@@ -341,7 +334,7 @@ TEST(thin_images_have_no_tracks)
     for (size_t i = 0; i < COUNT_OF(shapes); i++) {
         test_tracker tracker = tracker_open_mono(shapes[i].width, shapes[i].height, NULL);
         for (uint64_t frame = 0; frame < 2; frame++) {
-            show(&tracker, image_noise(shapes[i].width, shapes[i].height, PF_GRAY8, frame));
+            tracker_show(&tracker, image_noise(shapes[i].width, shapes[i].height, PF_GRAY8, frame));
             assert_int_equal(tracker.tracks.count, 0);
         }
         tracker_close(&tracker);

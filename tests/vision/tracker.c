@@ -31,11 +31,31 @@ test_tracker tracker_open_stereo(int width, int height, const pf_rig *rig,
     return tracker_open(graph, pf_track_stereo(graph, left, right, rig, options));
 }
 
-pf_value track_rectified(pf_graph *graph, const pf_rig *rig, const pf_track_options *options)
+test_tracker tracker_open_hinted(const pf_camera *camera, pf_track_options options)
+{
+    pf_graph *graph = pf_graph_create();
+    const pf_value left = pf_input_image(graph, "left", camera->width, camera->height, PF_GRAY8);
+    const int capacity = 2 * options.max_features;
+    options.rotation = pf_input_list(graph, "rotation", 1, sizeof(pf_rotation));
+    options.predictions = pf_input_list(graph, "predictions", capacity, sizeof(pf_prediction));
+    options.removals = pf_input_list(graph, "removals", capacity, sizeof(uint64_t));
+    return tracker_open(graph, pf_track_mono(graph, left, camera, &options));
+}
+
+pf_track_options options_for_tracks(int max_features)
+{
+    pf_track_options options;
+    pf_track_defaults(&options, sizeof options);
+    options.max_features = max_features;
+    return options;
+}
+
+pf_value track_rectified(pf_graph *graph, const pf_rig *rig, const pf_rectification_options *view,
+                         const pf_track_options *options)
 {
     pf_error error;
     pf_rectification plan;
-    assert_ok(pf_rig_rectify(rig, NULL, &plan, &error), error);
+    assert_ok(pf_rig_rectify(rig, view, &plan, &error), error);
 
     pf_value left = pf_input_image(graph, "left", rig->left.width, rig->left.height, PF_GRAY8);
     pf_value right = pf_input_image(graph, "right", rig->right.width, rig->right.height, PF_GRAY8);
@@ -115,6 +135,18 @@ static track_list copy_tracks(const pf_frame *frame, const char *name)
     return (track_list){copy_items(list, sizeof(pf_track_point)), list.count};
 }
 
+static void set_hints(pf_frame *frame, frame_hints hints)
+{
+    if (hints.rotation)
+        pf_frame_set_list(frame, "rotation", hints.rotation, 1, sizeof *hints.rotation);
+    if (hints.predictions)
+        pf_frame_set_list(frame, "predictions", hints.predictions, hints.prediction_count,
+                          sizeof *hints.predictions);
+    if (hints.removals)
+        pf_frame_set_list(frame, "removals", hints.removals, hints.removal_count,
+                          sizeof *hints.removals);
+}
+
 void tracker_run(test_tracker *tracker, const pf_image *left, const pf_image *right)
 {
     pf_frame *frame = pf_acquire(tracker->pipeline);
@@ -123,6 +155,8 @@ void tracker_run(test_tracker *tracker, const pf_image *left, const pf_image *ri
         pf_frame_bind_image(frame, "right", right);
     if (tracker->mask)
         pf_frame_bind_image(frame, "mask", tracker->mask);
+    set_hints(frame, tracker->hints);
+    tracker->hints = (frame_hints){0};
     run_frame(frame);
 
     free(tracker->previous.items);
@@ -135,6 +169,17 @@ void tracker_run(test_tracker *tracker, const pf_image *left, const pf_image *ri
     for (size_t i = 0; i < tracker->tracks.count; i++)
         check_positions(&tracker->tracks.items[i], left, right);
     check_identities(tracker);
+}
+
+void tracker_show(test_tracker *tracker, pf_image image)
+{
+    tracker_run(tracker, &image, NULL);
+    image_free(&image);
+}
+
+size_t count_survivors(const test_tracker *tracker)
+{
+    return tracker->previous.count - tracker->lost.count;
 }
 
 const pf_track_point *find_track(track_list list, uint64_t id)
