@@ -23,6 +23,14 @@ static const char plain_file[] = "sensor_type: camera\n"
                                  "distortion_model: radial-tangential\n"
                                  "distortion_coefficients: [-0.25, 0.07, 0.001, 2.0e-05]\n";
 
+static const char *const plain_file_in_other_syntaxes[] = {
+    "{\"resolution\": [640, 480], \"intrinsics\": [400.5, 401, 320.25, 240],\n"
+    " \"distortion_model\": \"radtan\", \"distortion_coefficients\": [-0.25, 0.07, 0.001, 2e-5]}",
+
+    "<opencv_storage><imageSize>640 480</imageSize><fisheye_model>0</fisheye_model>\n"
+    "<K>400.5 0 320.25 0 401 240 0 0 1</K><D>-0.25 0.07 0.001 2e-5</D></opencv_storage>",
+};
+
 static const pf_camera plain_camera = {
     PF_LENS_PINHOLE, 640, 480, 4, 400.5, 401, 320.25, 240, {-0.25, 0.07, 0.001, 2e-5}};
 
@@ -72,6 +80,8 @@ TEST(the_way_a_file_is_saved_does_not_matter)
         {"", "# 90\xB0 lens, in Latin-1\n"},
         {"T_BS:", "T_BS: !!opencv-matrix\n  dt: d"},
         {"T_BS:", "unused:"},
+        {"resolution: ", "resolution:"},
+        {"resolution: ", "resolution:\xC2\xA0"},
         {"[640, 480]", "\n- 640.0\n- 480"},
         {"401.0, 320.25, 240.0]", "401, +3.2025E+002, '240.',] # fu, fv, cu, cv"},
         {"radial-tangential", "\"RadTan\""},
@@ -101,6 +111,10 @@ TEST(a_locale_with_decimal_commas_does_not_matter)
     use_decimal_commas();
     write_text("a.yaml", plain_file);
     assert_is_plain("a.yaml");
+    for (size_t i = 0; i < COUNT_OF(plain_file_in_other_syntaxes); i++) {
+        write_text("a.txt", plain_file_in_other_syntaxes[i]);
+        assert_is_plain("a.txt");
+    }
 
     const pf_calibration calibration = {.camera_count = 1, .rig.left = plain_camera};
     pf_error error;

@@ -29,16 +29,23 @@ void pf_document_fail(const pf_document *document, size_t line, const char *form
 
 /* Reading -------------------------------------------------------------------------------------- */
 
-/* No value depends on more than ASCII, so comments and names may be in any encoding. Lone carriage
- * returns become line feeds, so that every parser counts lines alike. */
+/* No value depends on more than ASCII, so comments and names may be in any encoding. Text copied
+ * from a web page has no-break spaces. Lone carriage returns become line feeds, so that every
+ * parser counts lines alike. */
 static void simplify(char *text)
 {
-    for (char *at = text; *at != '\0'; at++) {
-        if ((unsigned char)*at >= 0x80)
-            *at = '?';
-        else if (at[0] == '\r' && at[1] != '\n')
-            *at = '\n';
+    char *to = text;
+    for (const char *from = text; *from != '\0'; from++) {
+        if (strncmp(from, "\xC2\xA0", 2) == 0) {
+            *to++ = ' ';
+            from++;
+        } else if ((unsigned char)*from >= 0x80) {
+            *to++ = '?';
+        } else {
+            *to++ = from[0] == '\r' && from[1] != '\n' ? '\n' : *from;
+        }
     }
+    *to = '\0';
 }
 
 static char first_after_comments(const char *text)

@@ -29,11 +29,11 @@ void pf_document_fail(const pf_document *document, size_t line, const char *form
 
 /* For parsers ---------------------------------------------------------------------------------- */
 
-/* `text` is ASCII, and the parser's to change. */
+/* `text` is ASCII, and a parser may change it unless it is const. */
 void pf_parse_ini(pf_document *document, char *text);
 void pf_parse_json(pf_document *document, char *text);
-void pf_parse_xml(pf_document *document, char *text);
-void pf_parse_yaml(pf_document *document, char *text);
+void pf_parse_xml(pf_document *document, const char *text);
+void pf_parse_yaml(pf_document *document, const char *text);
 
 /* Once memory has run out these give 0, which they also accept, so building needs no checks. */
 pf_node pf_document_add_map(pf_document *document, size_t line);

@@ -98,7 +98,7 @@ static void parse(xml_reader *reader, const char *text)
                          XML_ErrorString(XML_GetErrorCode(parser)));
 }
 
-void pf_parse_xml(pf_document *document, char *text)
+void pf_parse_xml(pf_document *document, const char *text)
 {
     xml_reader reader = {
         .document = document,

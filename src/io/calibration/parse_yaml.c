@@ -2,13 +2,32 @@
 #include "io/calibration/document.h"
 #include "io/files.h"
 
-/* OpenCV's "%YAML:1.0" is malformed, and nothing depends on it. */
-static void hide_directives(char *text)
+#define KEY_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_."
+
+/* Mends what only OpenCV accepts, and moves no line: its malformed "%YAML:1.0", and a value with no
+ * space after its key, as in ORB-SLAM's "data:[1, 2]". `mended` is twice as long as `text`. */
+static void mend_opencv_dialect(const char *text, char *mended)
 {
-    for (char *at = strstr(text, "%YAML"); at; at = strstr(at + 1, "%YAML")) {
-        if (at == text || at[-1] == '\n')
-            *at = '#';
+    while (*text != '\0') {
+        if (strncmp(text, "%YAML", strlen("%YAML")) == 0)
+            *mended++ = '#';
+
+        const size_t indent = strspn(text, " ");
+        const size_t colon = indent + strspn(text + indent, KEY_CHARACTERS);
+        if (colon > indent && text[colon] == ':') {
+            memcpy(mended, text, colon + 1);
+            mended += colon + 1;
+            text += colon + 1;
+            *mended++ = ' ';
+        }
+
+        size_t rest = strcspn(text, "\n");
+        rest += text[rest] == '\n';
+        memcpy(mended, text, rest);
+        mended += rest;
+        text += rest;
     }
+    *mended = '\0';
 }
 
 static void explain_syntax_error(pf_document *document, const yaml_parser_t *parser,
@@ -18,8 +37,7 @@ static void explain_syntax_error(pf_document *document, const yaml_parser_t *par
     if (parser->error == YAML_MEMORY_ERROR)
         pf_fail_memory(document->error, document->path);
     else if (parser->error == YAML_READER_ERROR)
-        pf_document_fail(document, 0, "not valid YAML at byte %zu: %s", parser->problem_offset,
-                         parser->problem);
+        pf_document_fail(document, 0, "not valid YAML: %s", parser->problem);
     else if (text[parser->problem_mark.index] == '\t')
         pf_document_fail(document, line, "not valid YAML: indent with spaces, not tabs");
     else if (parser->context)
@@ -44,21 +62,24 @@ static void refuse_second_document(pf_document *document, yaml_parser_t *parser,
     yaml_document_delete(&second);
 }
 
-void pf_parse_yaml(pf_document *document, char *text)
+void pf_parse_yaml(pf_document *document, const char *text)
 {
+    char *mended = malloc(2 * strlen(text) + 1);
     yaml_parser_t parser;
-    if (!yaml_parser_initialize(&parser)) {
+    if (!mended || !yaml_parser_initialize(&parser)) {
         pf_fail_memory(document->error, document->path);
+        free(mended);
         return;
     }
 
-    hide_directives(text);
-    yaml_parser_set_input_string(&parser, (const unsigned char *)text, strlen(text));
+    mend_opencv_dialect(text, mended);
+    yaml_parser_set_input_string(&parser, (const unsigned char *)mended, strlen(mended));
     if (yaml_parser_load(&parser, &document->tree)) {
         document->root = 1; /* libyaml makes the root first */
-        refuse_second_document(document, &parser, text);
+        refuse_second_document(document, &parser, mended);
     } else {
-        explain_syntax_error(document, &parser, text);
+        explain_syntax_error(document, &parser, mended);
     }
     yaml_parser_delete(&parser);
+    free(mended);
 }
