@@ -162,6 +162,35 @@ TEST(a_fisheye_pair_gets_a_sensible_view)
     assert_true(least_margin(&rig, &plan) > 0);
 }
 
+TEST(unified_lenses_get_sensible_views)
+{
+    const struct {
+        pf_camera camera;
+        double degrees;
+    } cases[] = {
+        {mei_camera(), 82},
+        {double_sphere_camera(), 82},
+        {extended_unified_camera(), 120},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const pf_rig rig = usual_rig(cases[i].camera);
+        const pf_rectification plan = rectify(&rig, NULL);
+        assert_rows_align(&rig, &plan);
+        assert_near(degrees_across(&plan.rig.left), cases[i].degrees, 5);
+        assert_true(least_margin(&rig, &plan) > -1e-6);
+    }
+}
+
+/* Its rim is in the image, so only the limit on the centre's resolution stops the view. */
+TEST(a_mirrors_view_is_limited_by_its_true_focal_length)
+{
+    const pf_camera mirror = {PF_LENS_MEI, 512, 512, 5, 200, 200, 255.5, 255.5, {1}};
+    pf_camera view;
+    pf_error error;
+    assert_ok(pf_camera_rectify(&mirror, NULL, &view, &error), error);
+    assert_near(view.fx, 0.75 * 100, 1e-9);
+}
+
 TEST(a_lens_that_folds_inside_its_image_gets_a_view_within_the_fold)
 {
     pf_camera camera = fisheye_camera();
@@ -279,6 +308,8 @@ int main(void)
         cmocka_unit_test(swapped_and_stacked_rigs_stay_upright),
         cmocka_unit_test(a_camera_mounted_upside_down_is_turned_over),
         cmocka_unit_test(a_fisheye_pair_gets_a_sensible_view),
+        cmocka_unit_test(unified_lenses_get_sensible_views),
+        cmocka_unit_test(a_mirrors_view_is_limited_by_its_true_focal_length),
         cmocka_unit_test(a_lens_that_folds_inside_its_image_gets_a_view_within_the_fold),
         cmocka_unit_test(euroc_comes_out_near_opencv),
         cmocka_unit_test(a_real_fisheye_pair_gets_a_sensible_view),
