@@ -1,5 +1,6 @@
 #include "report.h"
 
+#include <float.h>
 #include <math.h>
 
 /* Raised when a key changes its meaning or goes away; new keys leave it alone. */
@@ -63,18 +64,30 @@ json_t *report_number(double number)
     return isfinite(number) ? json_real(number) : json_null();
 }
 
-pf_status report_print_json(const char *command, json_t *device, json_t *results, pf_error *error)
+static pf_status print_json(const char *command, json_t *device, json_t *results, size_t digits,
+                            pf_error *error)
 {
     json_t *report = json_pack("{si ss ss}", "format_version", FORMAT_VERSION, "perframe",
                                pf_version(), "command", command);
     bool is_whole =
         json_object_update(report, device) == 0 && json_object_update(report, results) == 0;
     if (is_whole) {
-        json_dumpf(report, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
+        json_dumpf(report, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(digits));
         putchar('\n');
     }
     json_decref(report);
     json_decref(results);
     json_decref(device);
     return is_whole ? PF_OK : pf_fail(error, PF_ERROR_MEMORY, "out of memory for the report");
+}
+
+pf_status report_print_json(const char *command, json_t *device, json_t *results, pf_error *error)
+{
+    return print_json(command, device, results, 10, error);
+}
+
+pf_status report_print_exact_json(const char *command, json_t *first, json_t *second,
+                                  pf_error *error)
+{
+    return print_json(command, first, second, DBL_DECIMAL_DIG, error);
 }

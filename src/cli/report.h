@@ -29,4 +29,8 @@ json_t *report_number(double number);
  * `results`. Takes over both references. */
 pf_status report_print_json(const char *command, json_t *device, json_t *results, pf_error *error);
 
+/* The same, with every digit that a double has. */
+pf_status report_print_exact_json(const char *command, json_t *first, json_t *second,
+                                  pf_error *error);
+
 #endif
