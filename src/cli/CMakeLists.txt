@@ -8,6 +8,8 @@ add_executable(perframe-cli
     bench/footage.c
     bench/measure.c
     bench/workload.c
+    calib.c
+    calibration.c
     demo.c
     detect.c
     draw/canvas.c
@@ -15,6 +17,7 @@ add_executable(perframe-cli
     files.c
     help.c
     images.c
+    levels.c
     main.c
     numbers.c
     process.c
@@ -29,7 +32,8 @@ add_executable(perframe-cli
     track/csv.c
     track/picture.c
     track/tracker.c
-    track/trails.c)
+    track/trails.c
+    track/tuning.c)
 target_include_directories(perframe-cli PRIVATE .)
 target_link_libraries(perframe-cli PRIVATE perframe perframe-io PkgConfig::JANSSON m)
 set_target_properties(perframe-cli PROPERTIES

@@ -2,6 +2,7 @@
 
 #include "help.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -55,29 +56,74 @@ static bool spells_field(const char *name, const char *field)
     return *name == *field;
 }
 
-static const pf_option *find_op_option(const command_syntax *syntax, const char *spelling)
+bool is_switch(const pf_option *option)
 {
-    if (!syntax->op || spelling[1] != '-')
-        return NULL;
-    const pf_op *op = pf_op_find(syntax->op);
-    const pf_option *option;
-    for (size_t i = 0; (option = pf_op_option_at(op, i)); i++) {
-        if (option->type != PF_OPTION_VALUE && spells_field(spelling + 2, option->name))
-            return option;
-    }
-    return NULL;
+    return option->type == PF_OPTION_INT && option->min == 0 && option->max == 1;
 }
 
-static pf_status set_number(const flag *entry, const char *value, pf_error *error)
+typedef struct op_option {
+    const op_flags *owner;
+    const pf_option *option; /* NULL if none was found */
+    bool is_negated;
+} op_option;
+
+static op_option find_op_option(const command_syntax *syntax, const char *spelling)
+{
+    const bool starts_with_no = strncmp(spelling, "--no-", 5) == 0;
+    for (int i = 0; i < MAX_OPS && syntax->ops[i].name && spelling[1] == '-'; i++) {
+        const pf_op *op = pf_op_find(syntax->ops[i].name);
+        const pf_option *option;
+        for (size_t k = 0; (option = pf_op_option_at(op, k)); k++) {
+            if (option->type != PF_OPTION_VALUE && spells_field(spelling + 2, option->name))
+                return (op_option){&syntax->ops[i], option, false};
+            if (starts_with_no && is_switch(option) && spells_field(spelling + 5, option->name))
+                return (op_option){&syntax->ops[i], option, true};
+        }
+    }
+    return (op_option){0};
+}
+
+static pf_status refuse_choice(const char *spelling, const char *const *choices, const char *value,
+                               pf_error *error)
+{
+    char listed[256] = "";
+    for (size_t i = 0; choices[i]; i++) {
+        const char *separator = choices[i + 1] ? ", " : " or ";
+        size_t used = strlen(listed);
+        snprintf(listed + used, sizeof listed - used, "%s%s", i ? separator : "", choices[i]);
+    }
+    return pf_fail(error, PF_ERROR_ARGUMENT, "%s takes %s, not '%s'", spelling, listed, value);
+}
+
+static pf_status refuse_number(const char *spelling, bool is_whole, double min, double max,
+                               const char *value, pf_error *error)
+{
+    int digits = is_whole ? 10 : 7;
+    return pf_fail(error, PF_ERROR_ARGUMENT, "%s takes a %s from %.*g to %.*g, not '%s'", spelling,
+                   is_whole ? "whole number" : "number", digits, min, digits, max, value);
+}
+
+static pf_status set_choice(const flag *entry, const char *spelling, const char *value,
+                            pf_error *error)
+{
+    for (int i = 0; entry->choices[i]; i++) {
+        if (strcmp(entry->choices[i], value) == 0) {
+            *entry->integer = i;
+            return PF_OK;
+        }
+    }
+    return refuse_choice(spelling, entry->choices, value, error);
+}
+
+static pf_status set_number(const flag *entry, const char *spelling, const char *value,
+                            pf_error *error)
 {
     char *end;
     double number = entry->integer ? (double)strtol(value, &end, 10) : strtod(value, &end);
     bool is_in_range = number >= entry->min && number <= entry->max;
-    if (*end || !is_in_range) {
-        return pf_fail(error, PF_ERROR_ARGUMENT, "--%s takes a %s from %.10g to %.10g, not '%s'",
-                       entry->name, entry->integer ? "whole number" : "number", entry->min,
-                       entry->max, value);
-    }
+    if (*end || !is_in_range)
+        return refuse_number(spelling, entry->integer != NULL, entry->min, entry->max, value,
+                             error);
     if (entry->integer)
         *entry->integer = (int)number;
     else
@@ -96,51 +142,90 @@ static pf_status extend_list(parser *state, word_list *list, const char *value)
     return status;
 }
 
-static pf_status set_op_option(const parser *state, const pf_option *option, const char *spelling,
-                               const char *value)
+/* The value after "=", or else the next word. NULL, with an error, if there is neither. */
+static const char *take_value(parser *state, const char *spelling, const char *attached)
 {
-    const command_syntax *syntax = state->syntax;
-    pf_error *error = state->error;
-    if (pf_op_parse_option(pf_op_find(syntax->op), syntax->op_options, option->name, value, error))
-        return pf_fail(error, PF_ERROR_ARGUMENT, "%s: %s", spelling, error->message);
-    return PF_OK;
+    const char *value = !attached && has_value_next(state) ? state->words[state->next++] : attached;
+    if (value && *value)
+        return value;
+    pf_fail(state->error, PF_ERROR_ARGUMENT, "%s needs a value", spelling);
+    return NULL;
 }
 
-static pf_status parse_flag(parser *state, char *spelling)
+static bool has_bit_next(const parser *state)
 {
-    char *value = strchr(spelling, '=');
-    if (value)
-        *value++ = '\0';
+    const char *word = has_value_next(state) ? state->words[state->next] : "";
+    return strcmp(word, "0") == 0 || strcmp(word, "1") == 0;
+}
 
-    const flag *entry = find_flag(state->syntax->flags, spelling);
-    if (!entry)
-        entry = find_flag(state->common_flags, spelling);
-    const pf_option *option = find_op_option(state->syntax, spelling);
-    if (!entry && !option) {
-        return pf_fail(state->error, PF_ERROR_ARGUMENT,
-                       "unknown option %s; see 'perframe %s --help'", spelling, state->words[0]);
-    }
+static pf_status parse_op_option(parser *state, op_option found, const char *spelling,
+                                 const char *attached)
+{
+    const pf_option *option = found.option;
+    pf_error *error = state->error;
+    if (found.is_negated && attached)
+        return pf_fail(error, PF_ERROR_ARGUMENT, "%s takes no value", spelling);
 
-    if (entry && entry->is_on) {
-        if (value)
+    const char *value;
+    if (found.is_negated)
+        value = "0";
+    else if (is_switch(option) && !attached && !has_bit_next(state))
+        value = "1";
+    else
+        value = take_value(state, spelling, attached);
+    if (!value)
+        return PF_ERROR_ARGUMENT;
+
+    /* The library's own message names the field, which a user has never seen. */
+    const pf_op *op = pf_op_find(found.owner->name);
+    if (pf_op_parse_option(op, found.owner->options, option->name, value, error) == PF_OK)
+        return PF_OK;
+    if (option->type == PF_OPTION_CHOICE)
+        return refuse_choice(spelling, option->choices, value, error);
+    return refuse_number(spelling, option->type == PF_OPTION_INT, option->min, option->max, value,
+                         error);
+}
+
+static pf_status parse_own_flag(parser *state, const flag *entry, const char *spelling,
+                                const char *attached)
+{
+    if (entry->is_on) {
+        if (attached)
             return pf_fail(state->error, PF_ERROR_ARGUMENT, "%s takes no value", spelling);
         *entry->is_on = true;
         return PF_OK;
     }
 
-    if (!value && has_value_next(state))
-        value = state->words[state->next++];
-    if (!value || !*value)
-        return pf_fail(state->error, PF_ERROR_ARGUMENT, "%s needs a value", spelling);
-
-    if (!entry)
-        return set_op_option(state, option, spelling, value);
+    const char *value = take_value(state, spelling, attached);
+    if (!value)
+        return PF_ERROR_ARGUMENT;
     if (entry->list)
         return extend_list(state, entry->list, value);
+    if (entry->choices)
+        return set_choice(entry, spelling, value, state->error);
     if (!entry->text)
-        return set_number(entry, value, state->error);
+        return set_number(entry, spelling, value, state->error);
     *entry->text = value;
     return PF_OK;
+}
+
+static pf_status parse_flag(parser *state, char *spelling)
+{
+    char *attached = strchr(spelling, '=');
+    if (attached)
+        *attached++ = '\0';
+
+    const flag *entry = find_flag(state->syntax->flags, spelling);
+    if (!entry)
+        entry = find_flag(state->common_flags, spelling);
+    if (entry)
+        return parse_own_flag(state, entry, spelling, attached);
+
+    op_option found = find_op_option(state->syntax, spelling);
+    if (found.option)
+        return parse_op_option(state, found, spelling, attached);
+    return pf_fail(state->error, PF_ERROR_ARGUMENT, "unknown option %s; see 'perframe %s --help'",
+                   spelling, state->words[0]);
 }
 
 static pf_status parse_operand(const parser *state, const char *word)
@@ -163,6 +248,7 @@ static bool asks_for_help(int argc, char **argv)
 
 pf_status arguments_parse(const command_syntax *syntax, int argc, char **argv, pf_error *error)
 {
+    static const char *const simd_names[] = {"auto", "none", "avx2", "neon", NULL}; /* as pf_simd */
     common_options *common = syntax->common;
     *common = (common_options){.device = "auto"};
     const flag common_flags[] = {
@@ -170,6 +256,8 @@ pf_status arguments_parse(const command_syntax *syntax, int argc, char **argv, p
          .help = "auto (the default), cpu, cuda or cuda:N"},
         {"threads", .value = "N", .integer = &common->threads, .max = 1024,
          .help = "the CPU threads that work on a frame (default: as many as are allowed)"},
+        {"simd", .value = "LEVEL", .integer = &common->simd, .choices = simd_names,
+         .help = "the CPU's vector code: auto (the default), none, avx2 or neon"},
         {"json", .is_on = &common->json, .help = "print one JSON object in place of the table"},
         {0},
     };

@@ -22,7 +22,8 @@ typedef struct flag {
     float *real;
     word_list *list; /* may be repeated; after an operand, takes every word up to the next flag */
 
-    double min; /* for numbers */
+    const char *const *choices; /* makes `integer` an index into these, which end with NULL */
+    double min;                 /* for numbers */
     double max;
 } flag;
 
@@ -30,8 +31,21 @@ typedef struct flag {
 typedef struct common_options {
     const char *device;
     int threads;
+    int simd; /* a pf_simd */
     bool json;
 } common_options;
+
+/* Each option of an operation is a flag too: min_distance is --min-distance. One that is 0 or 1 is
+ * also a switch: --subpixel, --no-subpixel. */
+typedef struct op_flags {
+    const char *name;
+    void *options;
+    const char *heading; /* in --help */
+} op_flags;
+
+enum {
+    MAX_OPS = 2
+};
 
 typedef struct command_syntax {
     const char *usage;
@@ -40,10 +54,7 @@ typedef struct command_syntax {
     const flag *flags; /* ends with one that has no name */
     common_options *common;
     word_list *operands; /* NULL for a command that takes none */
-
-    /* Each option of this operation is a flag too: min_distance is --min-distance. */
-    const char *op;
-    void *op_options;
+    op_flags ops[MAX_OPS];
 
     void (*print_more_help)(void); /* may be NULL */
 } command_syntax;
@@ -52,5 +63,7 @@ typedef struct command_syntax {
  * arguments_free releases the lists. */
 pf_status arguments_parse(const command_syntax *syntax, int argc, char **argv, pf_error *error);
 void arguments_free(const command_syntax *syntax);
+
+bool is_switch(const pf_option *option);
 
 #endif

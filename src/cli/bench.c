@@ -110,12 +110,12 @@ static void print_case(bench_run *run, const case_result *result)
                run->request->data ? "" : " (the published figures need --data)");
     }
     if (!run->has_heading || result->detailed) {
-        printf("\n%-21s %-7s %10s %10s %7s %10s  %s\n", "case", "device", "median us", "p99 us",
+        printf("\n%-28s %-7s %10s %10s %7s %10s  %s\n", "case", "device", "median us", "p99 us",
                "frames", "device MB", "results in the two turns");
     }
     run->has_heading = true;
 
-    printf("%-21s %-7s %10.1f %10.1f %7d %10.1f  %u, %u %s\n", result->spec->name,
+    printf("%-28s %-7s %10.1f %10.1f %7d %10.1f  %u, %u %s\n", result->spec->name,
            pf_device_name(pf_pipeline_device(pipeline)), result->time.median_us,
            result->time.p99_us, result->time.frames,
            (double)pf_pipeline_memory(pipeline, PF_MEMORY_DEVICE) / 1e6, result->counts[0],

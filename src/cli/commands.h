@@ -5,6 +5,7 @@
 #include <perframe/base.h>
 
 pf_status bench_command(int argc, char **argv, pf_error *error);
+pf_status calib_command(int argc, char **argv, pf_error *error);
 pf_status demo_command(int argc, char **argv, pf_error *error);
 pf_status detect_command(int argc, char **argv, pf_error *error);
 pf_status rectify_command(int argc, char **argv, pf_error *error);

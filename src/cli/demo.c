@@ -7,13 +7,14 @@
 #include "track/accuracy.h"
 #include "track/census.h"
 #include "track/picture.h"
+#include "track/tuning.h"
 
 typedef struct demo_request {
     common_options common;
     const char *output;
     int frames;
     bool detail;
-    pf_track_options tracking;
+    tracker_tuning tuning;
 } demo_request;
 
 /* Starts zeroed, and end_run releases whatever part of it was set up. */
@@ -44,7 +45,8 @@ static pf_status set_up(demo_run *run, pf_error *error)
         .shapes = (pf_image[]){shape, shape},
         .rectifier = &run->plan,
         .shows_views = true,
-        .options = request->tracking,
+        .contrast = request->tuning.clahe ? &request->tuning.contrast : NULL,
+        .options = request->tuning.tracking,
     };
     if (tracker_open(&run->front_end, &setup, &request->common, request->detail, error) != PF_OK)
         return error->status;
@@ -59,7 +61,7 @@ static pf_status run_frame(demo_run *run, int frame, pf_error *error)
     for (int camera = 0; camera < 2; camera++)
         scene_render(run->world, frame, camera, &front_end->inputs[camera]);
 
-    if (tracker_run(front_end, error) != PF_OK ||
+    if (tracker_run(front_end, front_end->inputs, error) != PF_OK ||
         trails_add(&run->history, front_end->tracks, error) != PF_OK ||
         accuracy_add(&run->errors, &run->plan, &run->history, frame, error) != PF_OK)
         return error->status;
@@ -103,7 +105,9 @@ static pf_status report(demo_run *run, pf_error *error)
 static pf_status demo(demo_run *run, pf_error *error)
 {
     const demo_request *request = run->request;
-    pf_status status = check_writable(request->output, error);
+    pf_status status = pf_image_check_name(request->output, error);
+    if (status == PF_OK)
+        status = check_writable(request->output, error);
     if (status == PF_OK)
         status = set_up(run, error);
     for (int frame = 0; frame < request->frames && status == PF_OK; frame++) {
@@ -129,12 +133,13 @@ static void end_run(demo_run *run)
 pf_status demo_command(int argc, char **argv, pf_error *error)
 {
     demo_request request = {.output = "perframe-demo.png", .frames = 30};
-    pf_track_defaults(&request.tracking, sizeof request.tracking);
+    tuning_defaults(&request.tuning);
     const flag flags[] = {
         {"output", 'o', "FILE.png", .text = &request.output,
          .help = "the picture of the last frame (default perframe-demo.png)"},
         {"frames", .value = "N", .integer = &request.frames, .min = 1, .max = 10000,
          .help = "how many frames to run (default 30)"},
+        TUNING_FLAGS(&request.tuning),
         {"detail", .is_on = &request.detail, .help = "give each stage its own ledger row"},
         {0},
     };
@@ -146,10 +151,11 @@ pf_status demo_command(int argc, char **argv, pf_error *error)
         .example = "demo --detail -o demo.png",
         .flags = flags,
         .common = &request.common,
-        .op = "track",
-        .op_options = &request.tracking,
+        .ops = {TUNING_OPS(&request.tuning)},
     };
     pf_status status = arguments_parse(&syntax, argc, argv, error);
+    if (status == PF_OK)
+        status = tuning_settle(&request.tuning, error);
     if (status == PF_OK) {
         demo_run run = {.request = &request};
         status = demo(&run, error);

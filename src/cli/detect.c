@@ -1,6 +1,7 @@
 /* perframe detect: finds the corners of one image. */
 #include "commands.h"
 #include "files.h"
+#include "levels.h"
 #include "process.h"
 #include "report.h"
 #include "running.h"
@@ -12,6 +13,7 @@ typedef struct detect_request {
     word_list inputs;
     const char *output;
     const char *mask;
+    level_range levels;
     pf_detect_options detection;
 } detect_request;
 
@@ -19,6 +21,7 @@ typedef struct detect_request {
 typedef struct detect_run {
     const detect_request *request;
     pf_image image;
+    level_range levels;
     pf_image mask;
     pf_pipeline *pipeline;
     pf_frame *frame;
@@ -41,10 +44,28 @@ static pf_status check_request(const detect_request *request, pf_error *error)
 static pf_status read_images(detect_run *run, pf_error *error)
 {
     const detect_request *request = run->request;
-    pf_status status = pf_image_read(request->inputs.words[0], PF_GRAY8, &run->image, error);
+    int32_t max_level;
+    run->levels = request->levels;
+    pf_status status = pf_image_read_gray(request->inputs.words[0], &run->image, &max_level, error);
+    if (status == PF_OK)
+        status = levels_choose(&run->levels, &run->image, 1, max_level, error);
     if (status != PF_OK || !request->mask)
         return status;
     return read_mask(request->mask, run->image.width, run->image.height, &run->mask, error);
+}
+
+static pf_value describe_image(pf_graph *graph, const detect_run *run)
+{
+    const pf_image *image = &run->image;
+    pf_value input = pf_input_image(graph, "image", image->width, image->height, image->format);
+    if (image->format != PF_GRAY16)
+        return input;
+
+    pf_narrow_options options;
+    pf_narrow_defaults(&options, sizeof options);
+    options.black = run->levels.black;
+    options.white = run->levels.white;
+    return pf_narrow(graph, input, &options);
 }
 
 static pf_status find_corners(detect_run *run, pf_error *error)
@@ -53,7 +74,7 @@ static pf_status find_corners(detect_run *run, pf_error *error)
     pf_detect_options options = run->request->detection;
     if (run->mask.data)
         options.mask = pf_constant_image(graph, &run->mask);
-    pf_value image = pf_input_image(graph, "image", run->image.width, run->image.height, PF_GRAY8);
+    pf_value image = describe_image(graph, run);
     pf_output(graph, "corners", pf_detect(graph, image, &options));
     run->pipeline = open_pipeline(graph, &run->request->common, false, error);
     pf_graph_destroy(graph);
@@ -92,9 +113,10 @@ static pf_status report(const detect_run *run, pf_error *error)
     bool has_overflowed = corners.found > corners.count;
     if (run->request->common.json) {
         // clang-format off
-        json_t *results = json_pack("{si si sI sI sb}",
+        json_t *results = json_pack("{si si so sI sI sb}",
             "width", run->image.width,
             "height", run->image.height,
+            "levels", levels_report(&run->levels),
             "count", (json_int_t)corners.count,
             "found", (json_int_t)corners.found,
             "overflow", has_overflowed);
@@ -104,6 +126,7 @@ static pf_status report(const detect_run *run, pf_error *error)
 
     FILE *stream = is_standard_output(run->request->output) ? stderr : stdout;
     report_print_device(stream, run->pipeline);
+    levels_print(stream, &run->levels);
     fprintf(stream, "Corners: %u", corners.count);
     if (has_overflowed)
         fprintf(stream, ", the strongest of %u; --max-features 0 keeps all", corners.found);
@@ -137,6 +160,7 @@ pf_status detect_command(int argc, char **argv, pf_error *error)
          .help = "write x,y,score for each corner (default: to standard output)"},
         {"mask", .value = "IMAGE", .text = &request.mask,
          .help = "no corners where this image is black"},
+        LEVEL_FLAGS(&request.levels),
         {0},
     };
     const command_syntax syntax = {
@@ -149,8 +173,7 @@ pf_status detect_command(int argc, char **argv, pf_error *error)
         .flags = flags,
         .common = &request.common,
         .operands = &request.inputs,
-        .op = "detect",
-        .op_options = &request.detection,
+        .ops = {{"detect", &request.detection, "Tuning"}},
     };
     pf_status status = arguments_parse(&syntax, argc, argv, error);
     if (status == PF_OK) {

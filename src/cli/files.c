@@ -1,9 +1,6 @@
 #include "files.h"
 
-#include "rectifier.h"
-
 #include <float.h>
-#include <libgen.h>
 #include <math.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -31,6 +28,14 @@ FILE *open_output(pf_outputs *outputs, const char *path, pf_error *error)
     return stream;
 }
 
+FILE *open_live_output(pf_outputs *outputs, const char *path, pf_error *error)
+{
+    FILE *stream = pf_outputs_open_live(outputs, path, error);
+    if (!stream)
+        blame_usage(error);
+    return stream;
+}
+
 pf_status make_output_folder(pf_outputs *outputs, const char *path, pf_error *error)
 {
     return pf_outputs_folder(outputs, path, error) == PF_OK ? PF_OK : blame_usage(error);
@@ -49,6 +54,11 @@ static bool is_same_file(const struct stat *first, const struct stat *second)
     return first->st_dev == second->st_dev && first->st_ino == second->st_ino;
 }
 
+static pf_status refuse_to_overwrite(const char *output, pf_error *error)
+{
+    return pf_fail(error, PF_ERROR_ARGUMENT, "%s is both an input and an output", output);
+}
+
 pf_status protect_inputs(const char *output, const char *const *inputs, size_t count,
                          pf_error *error)
 {
@@ -59,8 +69,15 @@ pf_status protect_inputs(const char *output, const char *const *inputs, size_t c
     for (size_t i = 0; i < count; i++) {
         struct stat source;
         if (inputs[i] && stat(inputs[i], &source) == 0 && is_same_file(&source, &target))
-            return pf_fail(error, PF_ERROR_ARGUMENT, "%s is both an input and an output", output);
+            return refuse_to_overwrite(output, error);
     }
+    return PF_OK;
+}
+
+pf_status protect_recording(const char *output, const pf_sequence *sequence, pf_error *error)
+{
+    if (output && !is_standard_output(output) && pf_sequence_has_file(sequence, output))
+        return refuse_to_overwrite(output, error);
     return PF_OK;
 }
 
@@ -72,32 +89,6 @@ const char *results_path(const char *output, const common_options *common)
 bool is_standard_output(const char *path)
 {
     return path && (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0);
-}
-
-static bool stat_folder_of(const char *path, struct stat *folder)
-{
-    char copy[PATH_MAX];
-    snprintf(copy, sizeof copy, "%s", path);
-    return stat(dirname(copy), folder) == 0;
-}
-
-static const char *file_name_of(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
-bool is_same_output(const char *first, const char *second)
-{
-    if (!first || !second)
-        return false;
-    if (strcmp(first, second) == 0 || (is_standard_output(first) && is_standard_output(second)))
-        return true;
-
-    struct stat folders[2];
-    return strcmp(file_name_of(first), file_name_of(second)) == 0 &&
-           stat_folder_of(first, &folders[0]) && stat_folder_of(second, &folders[1]) &&
-           is_same_file(&folders[0], &folders[1]);
 }
 
 pf_status check_json_is_alone(const char *path, const common_options *common, pf_error *error)
@@ -117,39 +108,6 @@ pf_status read_mask(const char *path, int width, int height, pf_image *mask, pf_
                        mask->width, mask->height, width, height);
     }
     return status;
-}
-
-pf_status read_calibration(const word_list *paths, const pf_image *images, int count,
-                           pf_calibration *calibration, pf_error *error)
-{
-    pf_calibration_options options;
-    pf_calibration_defaults(&options, sizeof options);
-    options.width = images[0].width;
-    options.height = images[0].height;
-    pf_status status =
-        pf_calibration_read(paths->words, paths->count, &options, calibration, error);
-    if (status != PF_OK)
-        return status;
-
-    if (calibration->camera_count < count) {
-        return pf_fail(error, PF_ERROR_INPUT,
-                       "%s describes one camera, but the images are stereo; add the right "
-                       "camera's file with a second --calib",
-                       paths->words[0]);
-    }
-    calibration->camera_count = count;
-
-    for (int i = 0; i < count; i++) {
-        const pf_camera *camera = camera_of(calibration, i);
-        if (images[i].width != camera->width || images[i].height != camera->height) {
-            return pf_fail(error, PF_ERROR_INPUT,
-                           "the %s image is %dx%d, but its calibration in %s is for %dx%d",
-                           camera_names[i], images[i].width, images[i].height,
-                           paths->words[i == 0 ? 0 : paths->count - 1], camera->width,
-                           camera->height);
-        }
-    }
-    return PF_OK;
 }
 
 void write_csv_float(FILE *stream, float number, char separator)

@@ -58,7 +58,7 @@ static void append(char *buffer, size_t size, const char *text)
 static void print_op_option(const pf_option *option)
 {
     char term[256];
-    snprintf(term, sizeof term, "--%s ", option->name);
+    snprintf(term, sizeof term, "--%s%s ", is_switch(option) ? "[no-]" : "", option->name);
     for (char *underscore = strchr(term, '_'); underscore; underscore = strchr(underscore, '_'))
         *underscore = '-';
 
@@ -70,6 +70,9 @@ static void print_op_option(const pf_option *option)
         }
         snprintf(text, sizeof text, "%s (default %s)", option->help,
                  option->choices[(size_t)option->default_value]);
+    } else if (is_switch(option)) {
+        snprintf(text, sizeof text, "%s (default %s)", option->help,
+                 option->default_value != 0 ? "1, on" : "0, off");
     } else {
         bool is_whole = option->type == PF_OPTION_INT;
         int digits = is_whole ? 10 : 6;
@@ -99,9 +102,9 @@ void help_print(const command_syntax *syntax, const flag *common_flags)
     print_flags(common_flags);
     help_print_entry("-h, --help", "print this page");
 
-    if (syntax->op) {
-        puts("\nTuning:");
-        print_op_options(pf_op_find(syntax->op));
+    for (int i = 0; i < MAX_OPS && syntax->ops[i].name; i++) {
+        printf("\n%s:\n", syntax->ops[i].heading);
+        print_op_options(pf_op_find(syntax->ops[i].name));
     }
     if (syntax->print_more_help)
         syntax->print_more_help();

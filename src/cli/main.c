@@ -21,6 +21,7 @@ static const struct {
     {"track", track_command, "follow corners through a recording, mono or stereo"},
     {"detect", detect_command, "find the corners of one image"},
     {"rectify", rectify_command, "rectify a stereo pair, or undistort one image"},
+    {"calib", calib_command, "show what was understood of calibration files"},
     {"bench", bench_command, "time the benchmark cases, with their results checked"},
 };
 

@@ -1,22 +1,30 @@
 #include "process.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/eventfd.h>
 #include <time.h>
 #include <unistd.h>
 
 #define ERASE_LINE "\r\033[K"
+#define PROGRESS_PERIOD_US 1e5
 
 static volatile sig_atomic_t caught_signal;
+static volatile sig_atomic_t wake_descriptor = -1;
 static bool progress_is_shown;
+static double progress_due_us;
 
 static void note_signal(int number)
 {
+    int interrupted_errno = errno;
     caught_signal = number;
+    eventfd_write(wake_descriptor, 1);
+    errno = interrupted_errno;
 }
 
-void interrupt_catch(void)
+static void catch_signals(int flags)
 {
     static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
@@ -24,19 +32,40 @@ void interrupt_catch(void)
         struct sigaction inherited;
         if (sigaction(numbers[i], NULL, &inherited) == 0 && inherited.sa_handler == SIG_IGN)
             continue;
-
-        /* Without SA_RESTART, so that a read from a stalled pipe ends too. */
-        struct sigaction action = {.sa_handler = note_signal};
+        struct sigaction action = {.sa_handler = note_signal, .sa_flags = flags};
         sigaction(numbers[i], &action, NULL);
     }
+}
+
+void interrupt_catch(void)
+{
+    wake_descriptor = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+
+    /* Without SA_RESTART, so that a read from a stalled pipe ends too. */
+    catch_signals(0);
 
     /* A file that outgrows its limit is then an ordinary write error. */
     signal(SIGXFSZ, SIG_IGN);
 }
 
+void interrupt_spare_writes(void)
+{
+    catch_signals(SA_RESTART);
+}
+
 pf_status interrupt_check(pf_error *error)
 {
     return caught_signal ? pf_fail(error, PF_ERROR_OUTPUT, "interrupted") : PF_OK;
+}
+
+int interrupt_descriptor(void)
+{
+    return wake_descriptor;
+}
+
+bool interrupt_asks_to_finish(void)
+{
+    return caught_signal == SIGINT || caught_signal == SIGTERM;
 }
 
 void interrupt_deliver(void)
@@ -56,8 +85,14 @@ double clock_us(void)
 
 void progress_show(const char *format, ...)
 {
+    /* A GPU runs thousands of frames a second, which no terminal keeps up with. */
+    double now = clock_us();
+    if (now < progress_due_us)
+        return;
+    progress_due_us = now + PROGRESS_PERIOD_US;
     if (!isatty(STDERR_FILENO))
         return;
+
     char line[80];
     va_list arguments;
     va_start(arguments, format);
@@ -72,4 +107,5 @@ void progress_clear(void)
     if (progress_is_shown)
         fputs(ERASE_LINE, stderr);
     progress_is_shown = false;
+    progress_due_us = 0;
 }

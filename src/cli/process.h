@@ -9,13 +9,22 @@
 void interrupt_catch(void);
 pf_status interrupt_check(pf_error *error);
 
+/* From here on a write to a slow reader outlasts an interrupt, so that no row is torn. */
+void interrupt_spare_writes(void);
+
+/* Becomes readable at the first such signal, whichever thread is waiting then. */
+int interrupt_descriptor(void);
+
+/* Whether it was Ctrl-C or SIGTERM, the only ways to end a run on live input. */
+bool interrupt_asks_to_finish(void);
+
 /* Dies of the signal that was caught, if any, so that the shell sees it. */
 void interrupt_deliver(void);
 
 /* A monotonic clock. */
 double clock_us(void);
 
-/* One line on standard error that each call replaces; nothing unless that is a terminal. */
+/* One line on standard error, replaced up to ten times a second; only on a terminal. */
 void progress_show(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void progress_clear(void);
 

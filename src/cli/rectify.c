@@ -1,4 +1,5 @@
 /* perframe rectify: rectifies a stereo pair, or undistorts one image. */
+#include "calibration.h"
 #include "commands.h"
 #include "files.h"
 #include "process.h"
@@ -11,7 +12,7 @@
 typedef struct rectify_request {
     common_options common;
     word_list inputs;
-    word_list calibrations;
+    calibration_request calibration;
     const char *folder;
     pf_rectification_options rectification;
     pf_remap_options remapping;
@@ -45,7 +46,7 @@ static pf_status check_request(const rectify_request *request, pf_error *error)
                        "rectify takes one or two images, not %zu; see 'perframe rectify --help'",
                        request->inputs.count);
     }
-    if (request->calibrations.count == 0)
+    if (request->calibration.files.count == 0)
         return pf_fail(error, PF_ERROR_ARGUMENT, "rectify needs a calibration; give --calib");
     if (!request->folder)
         return pf_fail(error, PF_ERROR_ARGUMENT, "rectify needs a folder to write to; give -o");
@@ -61,7 +62,7 @@ static pf_status read_inputs(rectify_run *run, pf_error *error)
             return error->status;
     }
     pf_calibration raw;
-    if (read_calibration(&request->calibrations, run->images, run->camera_count, &raw, error))
+    if (read_calibration(&request->calibration, run->images, run->camera_count, &raw, error))
         return error->status;
     return rectifier_plan(&run->plan, &raw, &request->rectification, error);
 }
@@ -91,7 +92,7 @@ static pf_status remap_images(rectify_run *run, pf_error *error)
 static pf_status output_path(char path[PATH_MAX], const rectify_request *request, const char *name,
                              pf_error *error)
 {
-    const word_list *calibrations = &request->calibrations;
+    const word_list *calibrations = &request->calibration.files;
     if (join_path(path, request->folder, name, error) != PF_OK ||
         check_writable(path, error) != PF_OK ||
         protect_inputs(path, request->inputs.words, request->inputs.count, error) != PF_OK)
@@ -181,8 +182,9 @@ pf_status rectify_command(int argc, char **argv, pf_error *error)
     const flag flags[] = {
         {"output", 'o', "DIR", .text = &request.folder,
          .help = "write left.png and left.yaml here, and for a pair right.png and right.yaml"},
-        {"calib", .value = "FILE...", .list = &request.calibrations,
+        {"calib", .value = "FILE...", .list = &request.calibration.files,
          .help = "the calibration, left camera first"},
+        CALIBRATION_FLAGS(&request.calibration),
         {"focal-length", .value = "PX", .real = &view->focal_length, .max = 1e6,
          .help = "of the new images (default: the widest view with no blank pixel)"},
         {"width", .value = "N", .integer = &view->width, .min = 1, .max = PF_MAX_IMAGE_SIDE,
@@ -200,8 +202,7 @@ pf_status rectify_command(int argc, char **argv, pf_error *error)
         .flags = flags,
         .common = &request.common,
         .operands = &request.inputs,
-        .op = "remap",
-        .op_options = &request.remapping,
+        .ops = {{"remap", &request.remapping, "Tuning"}},
     };
     pf_status status = arguments_parse(&syntax, argc, argv, error);
     if (status == PF_OK) {

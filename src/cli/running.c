@@ -5,6 +5,7 @@ pf_device *open_device(const common_options *options, pf_error *error)
     pf_device_options device_options;
     pf_device_defaults(&device_options, sizeof device_options);
     device_options.threads = options->threads;
+    device_options.simd = options->simd;
     return pf_device_open_with(options->device, &device_options, error);
 }
 

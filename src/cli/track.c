@@ -1,4 +1,5 @@
 /* perframe track: follows corners through a recording. */
+#include "calibration.h"
 #include "commands.h"
 #include "files.h"
 #include "process.h"
@@ -6,6 +7,7 @@
 #include "track/census.h"
 #include "track/csv.h"
 #include "track/picture.h"
+#include "track/tuning.h"
 
 #include <inttypes.h>
 
@@ -13,16 +15,18 @@ typedef struct track_request {
     common_options common;
     word_list inputs;
     word_list right_inputs;
-    word_list calibrations;
+    calibration_request calibration;
     const char *output;
     const char *lost;
     const char *draw;
     const char *mask;
     bool mono;
+    bool side_by_side;
     bool rectify;
     bool detail;
     pf_rectification_options rectification;
-    pf_track_options tracking;
+    level_range levels;
+    tracker_tuning tuning;
 } track_request;
 
 /* Starts zeroed, and end_run releases whatever part of it was set up. */
@@ -34,6 +38,8 @@ typedef struct track_run {
     rectifier rectifier;
     pf_image mask;
     tracker front_end;
+    pf_prefetch *prefetch;
+    level_range levels;
 
     pf_outputs *outputs;
     FILE *tracks_csv;
@@ -48,13 +54,14 @@ typedef struct track_run {
 
 /* Setting up ----------------------------------------------------------------------------------- */
 
-static pf_status check_output(const track_request *request, const char *path, pf_error *error)
+static pf_status check_output(const track_run *run, const char *path, pf_error *error)
 {
-    const word_list lists[] = {request->inputs, request->right_inputs, request->calibrations};
-    pf_status status = protect_inputs(path, &request->mask, 1, error);
-    for (size_t i = 0; i < sizeof lists / sizeof *lists && status == PF_OK; i++)
-        status = protect_inputs(path, lists[i].words, lists[i].count, error);
-    return status == PF_OK ? check_json_is_alone(path, &request->common, error) : status;
+    const track_request *request = run->request;
+    const word_list *calibrations = &request->calibration.files;
+    if (protect_inputs(path, &request->mask, 1, error) != PF_OK ||
+        protect_inputs(path, calibrations->words, calibrations->count, error) != PF_OK)
+        return error->status;
+    return protect_recording(path, run->sequence, error);
 }
 
 static pf_status check_request(const track_request *request, pf_error *error)
@@ -65,11 +72,14 @@ static pf_status check_request(const track_request *request, pf_error *error)
         return pf_fail(error, PF_ERROR_ARGUMENT, "--mono and --right contradict each other");
     if (request->rectification.focal_length > 0 && !request->rectify)
         return pf_fail(error, PF_ERROR_ARGUMENT, "--focal-length needs --rectify");
-    if (is_same_output(request->output, request->lost))
-        return pf_fail(error, PF_ERROR_ARGUMENT, "--lost and -o both write to '%s'", request->lost);
+    if (check_calibration_flags(&request->calibration, error) != PF_OK)
+        return error->status;
+    if (request->side_by_side && request->right_inputs.count > 0)
+        return pf_fail(error, PF_ERROR_ARGUMENT,
+                       "--side-by-side and --right contradict each other");
 
-    pf_status status = check_output(request, request->output, error);
-    return status == PF_OK ? check_output(request, request->lost, error) : status;
+    pf_status status = check_json_is_alone(request->output, &request->common, error);
+    return status == PF_OK ? check_json_is_alone(request->lost, &request->common, error) : status;
 }
 
 static pf_sequence *open_recording(const track_request *request, pf_error *error)
@@ -79,20 +89,32 @@ static pf_sequence *open_recording(const track_request *request, pf_error *error
     options.right_inputs = request->right_inputs.words;
     options.right_count = (uint32_t)request->right_inputs.count;
     options.left_only = request->mono;
-    options.skip_calibration = request->calibrations.count > 0;
+    options.side_by_side = request->side_by_side;
+    options.stop_descriptor = interrupt_descriptor();
+    options.skip_calibration = request->calibration.files.count > 0;
     return pf_sequence_open(request->inputs.words, request->inputs.count, &options, error);
 }
 
 static pf_status choose_calibration(track_run *run, pf_error *error)
 {
     const track_request *request = run->request;
-    if (request->calibrations.count > 0) {
-        return read_calibration(&request->calibrations, run->info->shapes, run->info->camera_count,
+    if (request->calibration.files.count > 0) {
+        return read_calibration(&request->calibration, run->info->shapes, run->info->camera_count,
                                 &run->calibration, error);
     }
     if (run->info->calibration)
         run->calibration = *run->info->calibration;
     return PF_OK;
+}
+
+/* One range of levels serves both cameras, or matching them would fail. */
+static pf_status check_depths(const pf_sequence_info *info, pf_error *error)
+{
+    if (info->camera_count == 1 || info->max_levels[0] == info->max_levels[1])
+        return PF_OK;
+    return pf_fail(error, PF_ERROR_INPUT,
+                   "the left camera's levels go up to %d, but the right one's to %d",
+                   info->max_levels[0], info->max_levels[1]);
 }
 
 static pf_status open_tracker(track_run *run, pf_error *error)
@@ -103,7 +125,9 @@ static pf_status open_tracker(track_run *run, pf_error *error)
         .shapes = run->info->shapes,
         .calibration = run->calibration.camera_count > 0 ? &run->calibration : NULL,
         .shows_views = request->draw != NULL,
-        .options = request->tracking,
+        .reads_ahead = true,
+        .contrast = request->tuning.clahe ? &request->tuning.contrast : NULL,
+        .options = request->tuning.tracking,
     };
     if (request->rectify) {
         if (!setup.calibration)
@@ -122,6 +146,16 @@ static pf_status open_tracker(track_run *run, pf_error *error)
     return tracker_open(&run->front_end, &setup, &request->common, request->detail, error);
 }
 
+static FILE *open_csv(track_run *run, const char *flag_name, const char *path, pf_error *error)
+{
+    FILE *stream = NULL;
+    if (check_output(run, path, error) == PF_OK)
+        stream = (run->info->is_live ? open_live_output : open_output)(run->outputs, path, error);
+    if (!stream)
+        pf_fail(error, error->status, "%s: %s", flag_name, error->message);
+    return stream;
+}
+
 static pf_status open_outputs(track_run *run, pf_error *error)
 {
     const track_request *request = run->request;
@@ -131,13 +165,13 @@ static pf_status open_outputs(track_run *run, pf_error *error)
     if (request->draw && make_output_folder(run->outputs, request->draw, error) != PF_OK)
         return error->status;
     if (request->output) {
-        run->tracks_csv = open_output(run->outputs, request->output, error);
+        run->tracks_csv = open_csv(run, "-o", request->output, error);
         if (!run->tracks_csv)
             return error->status;
         csv_start_tracks(run->tracks_csv);
     }
     if (request->lost) {
-        run->lost_csv = open_output(run->outputs, request->lost, error);
+        run->lost_csv = open_csv(run, "--lost", request->lost, error);
         if (!run->lost_csv)
             return error->status;
         csv_start_lost(run->lost_csv);
@@ -147,6 +181,7 @@ static pf_status open_outputs(track_run *run, pf_error *error)
 
 static void end_run(track_run *run)
 {
+    pf_prefetch_destroy(run->prefetch);
     picture_destroy(&run->picture);
     trails_destroy(&run->history);
     pf_outputs_destroy(run->outputs);
@@ -157,14 +192,32 @@ static void end_run(track_run *run)
 
 /* Frames --------------------------------------------------------------------------------------- */
 
-static pf_status read_images(track_run *run, pf_error *error)
+static bool is_finishing(const track_run *run)
+{
+    return run->info->is_live && interrupt_asks_to_finish();
+}
+
+/* An interrupt stops the sequence, so it shows here as an early end. */
+static pf_status wait_for_images(track_run *run, const pf_moment **moment, const pf_image **images,
+                                 pf_error *error)
 {
     double start = clock_us();
-    pf_status status = PF_OK;
-    for (int camera = 0; camera < run->info->camera_count && status == PF_OK; camera++)
-        status = pf_sequence_read(run->sequence, camera, &run->front_end.inputs[camera], error);
+    pf_status status = pf_prefetch_next(run->prefetch, moment, images, error);
     run->reading_us += clock_us() - start;
-    return status;
+
+    /* Ctrl-C reaches the program that feeds the pipe too, which may leave half a frame. */
+    if (is_finishing(run))
+        return PF_OK;
+    return status == PF_OK ? interrupt_check(error) : status;
+}
+
+static pf_status choose_levels(track_run *run, const pf_image *images, pf_error *error)
+{
+    const pf_sequence_info *info = run->info;
+    run->levels = run->request->levels;
+    if (levels_choose(&run->levels, images, info->camera_count, info->max_levels[0], error))
+        return error->status;
+    return run->levels.origin ? tracker_set_levels(&run->front_end, &run->levels, error) : PF_OK;
 }
 
 static pf_status write_picture(track_run *run, const pf_moment *moment, pf_error *error)
@@ -173,11 +226,22 @@ static pf_status write_picture(track_run *run, const pf_moment *moment, pf_error
     char path[PATH_MAX];
     snprintf(name, sizeof name, "frame_%06" PRId64 ".png", moment->index);
     if (join_path(path, run->request->draw, name, error) != PF_OK ||
-        protect_inputs(path, moment->names, (size_t)run->info->camera_count, error) != PF_OK ||
+        check_output(run, path, error) != PF_OK ||
         trails_add(&run->history, run->front_end.tracks, error) != PF_OK ||
         picture_draw(&run->picture, &run->front_end, &run->history, moment->index, error) != PF_OK)
         return error->status;
     return pf_image_write(run->outputs, path, &run->picture.canvas, error);
+}
+
+/* A reader of live results wants each frame now. A run without an end must also notice a full disk
+ * as it goes. */
+static pf_status pass_on(const track_run *run, FILE *stream, pf_error *error)
+{
+    if (!stream)
+        return PF_OK;
+    if (run->info->is_live)
+        fflush(stream);
+    return ferror(stream) ? pf_outputs_close(run->outputs, stream, error) : PF_OK;
 }
 
 static pf_status write_results(track_run *run, const pf_moment *moment, pf_error *error)
@@ -189,7 +253,12 @@ static pf_status write_results(track_run *run, const pf_moment *moment, pf_error
         csv_add_tracks(run->tracks_csv, moment, front_end->tracks);
     if (run->lost_csv)
         csv_add_lost(run->lost_csv, moment, front_end->lost);
-    pf_status status = run->request->draw ? write_picture(run, moment, error) : PF_OK;
+
+    pf_status status = pass_on(run, run->tracks_csv, error);
+    if (status == PF_OK)
+        status = pass_on(run, run->lost_csv, error);
+    if (status == PF_OK && run->request->draw)
+        status = write_picture(run, moment, error);
     run->writing_us += clock_us() - start;
     return status;
 }
@@ -204,13 +273,23 @@ static void show_progress(const track_run *run)
 
 static pf_status track_frames(track_run *run, pf_error *error)
 {
+    tracker *front_end = &run->front_end;
+    if (run->info->is_live)
+        interrupt_spare_writes();
+    run->prefetch = pf_prefetch_start(run->sequence, front_end->inputs, TRACKER_MAX_SLOTS, error);
+    if (!run->prefetch)
+        return error->status;
+
     const pf_moment *moment;
+    const pf_image *images;
     pf_status status;
-    while ((status = pf_sequence_next(run->sequence, &moment, error)) == PF_OK && moment) {
-        if (read_images(run, error) != PF_OK || tracker_run(&run->front_end, error) != PF_OK ||
-            write_results(run, moment, error) != PF_OK || interrupt_check(error) != PF_OK)
+    while ((status = wait_for_images(run, &moment, &images, error)) == PF_OK && moment) {
+        if (moment->index == 0 && choose_levels(run, images, error) != PF_OK)
             return error->status;
-        tracker_release(&run->front_end);
+        if (tracker_run(front_end, images, error) != PF_OK ||
+            write_results(run, moment, error) != PF_OK)
+            return error->status;
+        tracker_release(front_end);
         show_progress(run);
     }
     progress_clear();
@@ -229,6 +308,12 @@ static const char *geometry_of(const track_run *run)
     return is_rectified ? "stereo, rectified" : "stereo, calibrated, in raw pixels";
 }
 
+/* A live run may be stopped before its first frame. */
+static double per_frame(const track_run *run, double total)
+{
+    return run->counts.frames > 0 ? total / (double)run->counts.frames : 0;
+}
+
 static void print_report(const track_run *run)
 {
     const track_request *request = run->request;
@@ -239,21 +324,20 @@ static void print_report(const track_run *run)
     report_print_device(stream, pipeline);
     fprintf(stream, "Frames: %" PRId64 " of %dx%d, %s\n", run->counts.frames,
             run->info->shapes[0].width, run->info->shapes[0].height, geometry_of(run));
+    levels_print(stream, &run->levels);
     census_print(stream, &run->counts);
     fputc('\n', stream);
     report_print_ledger(stream, pipeline, request->detail);
 
-    double frames = (double)run->counts.frames;
-    fprintf(stream, "Between frames: %.0f us reading images, %.0f us writing results\n",
-            run->reading_us / frames, run->writing_us / frames);
+    fprintf(stream, "Between frames: %.0f us waiting for images, %.0f us writing results\n",
+            per_frame(run, run->reading_us), per_frame(run, run->writing_us));
 }
 
 static pf_status print_json(const track_run *run, pf_error *error)
 {
     const pf_pipeline *pipeline = run->front_end.pipeline;
-    double frames = (double)run->counts.frames;
     // clang-format off
-    json_t *results = json_pack("{sI sI si si si sb sb so sf so sf sf sI}",
+    json_t *results = json_pack("{sI sI si si si sb sb so so sf so sf sf sI}",
         "frames", (json_int_t)run->counts.frames,
         "unpaired", (json_int_t)run->info->unpaired,
         "width", run->info->shapes[0].width,
@@ -261,11 +345,12 @@ static pf_status print_json(const track_run *run, pf_error *error)
         "cameras", run->info->camera_count,
         "calibrated", run->calibration.camera_count > 0,
         "rectified", run->request->rectify,
+        "levels", levels_report(&run->levels),
         "tracks", census_report(&run->counts),
         "wall_us", pf_ledger_of(pipeline)->mean_wall_us,
         "ledger", report_ledger(pipeline),
-        "reading_us", run->reading_us / frames,
-        "writing_us", run->writing_us / frames,
+        "reading_us", per_frame(run, run->reading_us),
+        "writing_us", per_frame(run, run->writing_us),
         "device_bytes", (json_int_t)pf_pipeline_memory(pipeline, PF_MEMORY_DEVICE));
     // clang-format on
     return report_print_json("track", report_device(pipeline), results, error);
@@ -280,9 +365,9 @@ static pf_status track(track_run *run, pf_error *error)
         return error->status;
     run->info = pf_sequence_info_of(run->sequence);
 
-    if (choose_calibration(run, error) != PF_OK || open_tracker(run, error) != PF_OK ||
-        open_outputs(run, error) != PF_OK || track_frames(run, error) != PF_OK ||
-        pf_outputs_commit(run->outputs, error) != PF_OK)
+    if (check_depths(run->info, error) != PF_OK || choose_calibration(run, error) != PF_OK ||
+        open_tracker(run, error) != PF_OK || open_outputs(run, error) != PF_OK ||
+        track_frames(run, error) != PF_OK || pf_outputs_commit(run->outputs, error) != PF_OK)
         return error->status;
 
     if (run->info->unpaired > 0) {
@@ -299,7 +384,7 @@ pf_status track_command(int argc, char **argv, pf_error *error)
 {
     track_request request = {0};
     pf_rectification_defaults(&request.rectification, sizeof request.rectification);
-    pf_track_defaults(&request.tracking, sizeof request.tracking);
+    tuning_defaults(&request.tuning);
     const flag flags[] = {
         {"output", 'o', "FILE.csv", .text = &request.output,
          .help = "write a row for each track in each frame (default: to standard output)"},
@@ -309,21 +394,27 @@ pf_status track_command(int argc, char **argv, pf_error *error)
          .help = "write a picture of each frame's trails and stereo matches"},
         {"right", .value = "INPUT...", .list = &request.right_inputs,
          .help = "the right camera's images"},
-        {"mono", .is_on = &request.mono, .help = "ignore a dataset's second camera"},
-        {"calib", .value = "FILE...", .list = &request.calibrations,
+        {"side-by-side", .is_on = &request.side_by_side,
+         .help = "each frame holds the left and the right image, next to each other"},
+        {"mono", .is_on = &request.mono, .help = "ignore the second camera"},
+        {"calib", .value = "FILE...", .list = &request.calibration.files,
          .help = "the calibration, left camera first, in place of a dataset's own"},
+        CALIBRATION_FLAGS(&request.calibration),
         {"rectify", .is_on = &request.rectify,
          .help = "rectify a pair, or undistort one camera, and give pixels in those images"},
         {"focal-length", .value = "PX", .real = &request.rectification.focal_length, .max = 1e6,
          .help = "of the rectified images (default: the widest view with no blank pixel)"},
         {"mask", .value = "IMAGE", .text = &request.mask,
          .help = "no tracks where this image is black; with --rectify, in rectified pixels"},
+        LEVEL_FLAGS(&request.levels),
+        TUNING_FLAGS(&request.tuning),
         {"detail", .is_on = &request.detail, .help = "give each stage its own ledger row"},
         {0},
     };
     const command_syntax syntax = {
         .usage = "track INPUT... [OPTION...] -o FILE.csv",
-        .about = "Follows corners through a EuRoC folder, a folder of images or a list of images, "
+        .about = "Follows corners through a EuRoC, TUM-VI or KITTI folder, a folder or list of "
+                 "images, a video, or Y4M on standard input as '-', "
                  "and matches them in the right camera if there is one. A stereo pair with no "
                  "calibration is taken as rectified. Prints what became of the tracks, and where "
                  "a frame's time went.",
@@ -331,10 +422,11 @@ pf_status track_command(int argc, char **argv, pf_error *error)
         .flags = flags,
         .common = &request.common,
         .operands = &request.inputs,
-        .op = "track",
-        .op_options = &request.tracking,
+        .ops = {TUNING_OPS(&request.tuning)},
     };
     pf_status status = arguments_parse(&syntax, argc, argv, error);
+    if (status == PF_OK)
+        status = tuning_settle(&request.tuning, error);
     if (status == PF_OK) {
         request.output = results_path(request.output, &request.common);
         track_run run = {.request = &request};

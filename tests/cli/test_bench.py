@@ -15,6 +15,7 @@ CASES = [
     "stereo-frame-1080p",
     "tracker-752x480",
     "tracker-1080p",
+    "tracker-752x480-clahe-ransac",
     "fast-752x480",
     "fast-1080p",
     "fast-checkerboard",

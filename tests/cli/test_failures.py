@@ -10,7 +10,7 @@ import cv2
 import pytest
 
 from .command import Command, contents
-from .recording import Recording, sensor_yaml, texture
+from .recording import TIMESTAMPS, Recording, sensor_yaml, texture
 
 OUTPUTS = ["-o", "tracks.csv", "--lost", "lost.csv", "--draw", "new/folder"]
 
@@ -100,7 +100,7 @@ def test_an_output_that_cannot_be_made(cli: Command, recording: Recording) -> No
     assert "no/t.csv" in cli.fail("track", recording.folder, "--draw", "new", "-o", "no/t.csv")
     assert "tracks.csv" in cli.fail("track", recording.folder, "--draw", "tracks.csv")
     assert "no/demo.png" in cli.fail("demo", "-o", "no/demo.png")
-    assert "demo.gif" in cli.fail("demo", "--frames", 1, "-o", "demo.gif")
+    assert "demo.gif" in cli.fail("demo", "--device", "abacus", "-o", "demo.gif")
 
 
 def test_an_output_never_replaces_an_input(cli: Command, recording: Recording) -> None:
@@ -109,6 +109,23 @@ def test_an_output_never_replaces_an_input(cli: Command, recording: Recording) -
     assert "both an input" in cli.fail("rectify", "left.png", *calibration, "-o", ".")
     assert "both an input" in cli.fail("detect", "left.png", "-o", "./left.png")
     assert "both an input" in cli.fail("track", "left.png", "-o", "left.png")
+
+
+@pytest.mark.parametrize("name", ["data.csv", "sensor.yaml", f"data/{TIMESTAMPS[3]}.png"])
+@pytest.mark.parametrize("flags", [["-o"], ["--mono", "--lost"]])
+def test_an_output_never_replaces_a_datasets_file(
+    cli: Command, recording: Recording, name: str, flags: list[str]
+) -> None:
+    assert "both an input" in cli.fail(
+        "track", recording.folder, *flags, f"recording/mav0/cam1/{name}"
+    )
+
+
+def test_a_picture_never_replaces_another_frames_image(cli: Command, recording: Recording) -> None:
+    Path("frames").mkdir()
+    for index, path in enumerate(recording.left):
+        path.rename(f"frames/frame_{index + 1:06}.png")
+    assert "both an input" in cli.fail("track", "frames", "--draw", "frames")
 
 
 def test_running_out_of_room_is_a_failure_while_running(cli: Command, recording: Recording) -> None:

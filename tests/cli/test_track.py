@@ -20,7 +20,10 @@ def matched(rows: list[dict[str, str]]) -> list[dict[str, str]]:
 
 def test_tracks_follow_the_wall(cli: Command, recording: Recording) -> None:
     rows = track(cli, recording.folder)
-    assert ",".join(rows[0]) == "frame,timestamp_ns,id,age,x,y,right_x,right_y,depth,stereo"
+    assert ",".join(rows[0]) == (
+        "frame,timestamp_ns,id,age,x,y,right_x,right_y,depth,stereo,"
+        "bearing_x,bearing_y,bearing_z,velocity_x,velocity_y,residual"
+    )
     assert {int(row["frame"]): int(row["timestamp_ns"]) for row in rows} == dict(
         enumerate(TIMESTAMPS)
     )
@@ -72,7 +75,7 @@ def test_mono_rectify_tracks_the_undistorted_image(cli: Command, recording: Reco
     Path("lens.yaml").write_text(sensor_yaml(k1=-0.2))
     cli.run("rectify", recording.left[0], "--calib", "lens.yaml", "-o", "flat")
     rows = track(cli, recording.left[0], "--calib", "lens.yaml", "--rectify")
-    assert rows == track(cli, "flat/left.png")
+    assert rows == track(cli, "flat/left.png", "--calib", "flat/left.yaml")
     assert rows != track(cli, recording.left[0])
 
 

@@ -1,5 +1,6 @@
 """What all the commands share: help, flags and their errors."""
 
+import platform
 import re
 import shlex
 
@@ -8,7 +9,7 @@ import pytest
 from .command import Command
 from .recording import Recording
 
-COMMANDS = ["demo", "track", "detect", "rectify", "bench"]
+COMMANDS = ["demo", "track", "detect", "rectify", "calib", "bench"]
 
 
 def test_version(cli: Command) -> None:
@@ -73,6 +74,13 @@ def test_bad_usage(cli: Command, words: str, cause: str) -> None:
         ("--mono --right other", "--mono"),
         ("--lost ./tracks.csv", "--lost"),
         ("--json --lost -", "standard output"),
+        ("--side-by-side --right other", "--side-by-side"),
+        ("--clip-limit 9", "--clahe"),
+        ("--white 100", "--white is for"),
+        ("--grid 4", "--grid takes"),
+        ("--grid 0x3", "--grid takes"),
+        ("--no-subpixel=1", "--no-subpixel takes no value"),
+        ("--no-window", "unknown option"),
         ("--device cuda:99", "cuda"),
         ("--device abacus", "abacus"),
     ],
@@ -80,6 +88,27 @@ def test_bad_usage(cli: Command, words: str, cause: str) -> None:
 def test_bad_option(cli: Command, recording: Recording, flags: str, cause: str) -> None:
     words = ["track", recording.folder, "-o", "tracks.csv", "--draw", "out", *flags.split()]
     assert cause in cli.fail(*words)
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--window 99", "--window takes a whole number from 5 to 31, not '99'"),
+        ("--detector sift", "--detector takes shi-tomasi, harris or fast, not 'sift'"),
+        ("--simd sse", "--simd takes auto, none, avx2 or neon, not 'sse'"),
+    ],
+)
+def test_a_bad_value_names_its_flag_once(cli: Command, flags: str, message: str) -> None:
+    assert cli.fail("demo", *flags.split()) == f"perframe: {message}\n"
+
+
+def test_simd_levels_agree_or_are_refused(cli: Command, recording: Recording) -> None:
+    words = ["detect", recording.left[0], "--device", "cpu", "--simd"]
+    plain = cli.attempt(*words, "none")
+    assert plain.stdout.count("\n") > 50
+    assert cli.attempt(*words, "auto").stdout == plain.stdout
+    foreign = "neon" if platform.machine() == "x86_64" else "avx2"
+    assert foreign in cli.fail(*words, foreign).lower()
 
 
 def test_flags_take_an_equals_sign_and_any_position(cli: Command, recording: Recording) -> None:

@@ -1,4 +1,4 @@
-foreach(topic calibration images outputs sequences)
+foreach(topic calibration images outputs sequences videos)
     perframe_add_test(io-${topic} ${topic}.c scratch.c)
 endforeach()
 

@@ -157,6 +157,30 @@ TEST(every_kind_of_pnm_is_read)
 }
 
 /* The levels are from cv2.cvtColor. The last two colours tell its weights from near ones. */
+TEST(deep_grey_can_keep_its_levels)
+{
+    write_bytes("binary", BYTES("P5 2 1 4095\n\x00\x01\x0F\xFE"));
+    write_text("text", "P2 2 1 4095 1 4094");
+    const char *const paths[] = {"binary", "text"};
+    pf_image image;
+    int32_t max_level;
+    pf_error error = {0};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        assert_pixels(paths[i], PF_GRAY16, (const uint16_t[]){1, 4094}, 2 * sizeof(uint16_t));
+        assert_pixels(paths[i], PF_AS_STORED, BYTES("\x00\xFF"));
+        assert_ok(pf_image_read_gray(paths[i], &image, &max_level, &error), error);
+        assert_true(image.format == PF_GRAY16 && max_level == 4095);
+        pf_image_free(&image);
+    }
+
+    write_text("colour", "P3 1 1 4095 4095 4095 4095");
+    assert_ok(pf_image_read_gray("colour", &image, &max_level, &error), error);
+    assert_true(image.format == PF_GRAY8 && max_level == UINT8_MAX);
+    pf_image_free(&image);
+    pf_image_read("colour", PF_GRAY16, &image, &error);
+    assert_error(&error, PF_ERROR_INPUT, "colour: the image is rgb8, but gray16 is expected");
+}
+
 TEST(colour_becomes_grey_as_in_opencv)
 {
     write_text("a.ppm", "P3 5 1 255  255 0 0  0 255 0  0 0 255  50 218 49  90 36 197");
@@ -270,6 +294,7 @@ int main(void)
         scratch_test(jpeg_reads_back_closely),
         scratch_test(every_kind_of_png_is_read),
         scratch_test(every_kind_of_pnm_is_read),
+        scratch_test(deep_grey_can_keep_its_levels),
         scratch_test(colour_becomes_grey_as_in_opencv),
         scratch_test(reading_into_an_image_keeps_to_its_rows),
         scratch_test(probing_needs_only_the_header),

@@ -182,6 +182,51 @@ TEST(a_calibration_must_fit_unless_it_is_skipped)
     assert_plays(sequence, "20:2/11 40:3/13 ");
 }
 
+static void write_kitti_frames(void)
+{
+    const char *const folders[] = {"raw/image_00/data", "odometry/image_0"};
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        write_frame(folders[i], "0.pgm", 1);
+        write_frame(folders[i], "1.pgm", 2);
+    }
+}
+
+TEST(the_way_kittis_times_are_saved_does_not_matter)
+{
+    write_kitti_frames();
+    assert_input_plays("raw", NULL, "1 2 ");
+
+    const char *const cases[][2] = {
+        {"1970-01-01 00:00:01.5\n2011-09-26 13:02:25.964389445\n", "1.5e+00\n1317042145.964389445"},
+        {"\xEF\xBB\xBF 1970-01-01T00:00:01.500 \r\n\r\n\"2011-09-26 13:02:25.964389445\"\r\n",
+         "\xEF\xBB\xBF# seconds\r\n1.50\t\r\n1317042145.9643894450\r\n\r\n"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        write_text("raw/image_00/timestamps.txt", cases[i][0]);
+        write_text("odometry/times.txt", cases[i][1]);
+        assert_input_plays("raw", NULL, "1500000000:1 1317042145964389445:2 ");
+        assert_input_plays("odometry", NULL, "1500000000:1 1317042145964389445:2 ");
+    }
+}
+
+TEST(bad_kitti_times_are_named_with_their_line)
+{
+    write_kitti_frames();
+    const char *const cases[][2] = {
+        {"0\n0,1\n", "times.txt:2: \"0,1\" is not a number of seconds"},
+        {"0\n1e300\n", "times.txt:2: \"1e300\" is not a number of seconds"},
+        {"1\n\n1.0\n", "times.txt:3: \"1.0\" is not later"},
+        {"0\n", "times.txt: has 1 times, but odometry/image_0/ has 2 images"},
+        {"0\n1\n2\n", "has 3 times"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        write_text("odometry/times.txt", cases[i][0]);
+        assert_refused("odometry", NULL, cases[i][1]);
+    }
+    write_text("raw/image_00/timestamps.txt", "26/09/2011 13:02\n");
+    assert_refused("raw", NULL, "timestamps.txt:1: \"26/09/2011 13:02\" is not a time such as");
+}
+
 TEST(a_folder_plays_in_natural_order)
 {
     const char *const names[] = {"f0.pgm",    "f9.PNG",     "f010.pgm",
@@ -261,6 +306,8 @@ int main(void)
         scratch_test(the_way_an_index_is_saved_does_not_matter),
         scratch_test(a_bad_index_is_named_with_its_line_and_field),
         scratch_test(a_calibration_must_fit_unless_it_is_skipped),
+        scratch_test(the_way_kittis_times_are_saved_does_not_matter),
+        scratch_test(bad_kitti_times_are_named_with_their_line),
         scratch_test(a_folder_plays_in_natural_order),
         scratch_test(a_list_plays_as_given_beside_a_right_folder),
         scratch_test(inputs_without_frames_are_refused),

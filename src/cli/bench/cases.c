@@ -72,19 +72,35 @@ static pf_status describe_stereo_frame(pf_graph *graph, const footage *clip, pf_
     return status;
 }
 
-static pf_status describe_tracker(pf_graph *graph, const footage *clip, pf_error *error)
+static pf_status describe_tracker_with(pf_graph *graph, const footage *clip,
+                                       const pf_clahe_options *contrast, float ransac_threshold,
+                                       pf_error *error)
 {
     rectifier plan;
     pf_status status = rectifier_plan(&plan, &clip->calibration, NULL, error);
     if (status != PF_OK)
         return status;
 
-    /* The one exception: this case is whatever users get by default. */
+    /* The one exception: these cases are whatever users get by default. */
     tracker_setup setup = {.camera_count = 2, .shapes = clip->images[0], .rectifier = &plan};
     pf_track_defaults(&setup.options, sizeof setup.options);
     setup.options.max_features = MAX_FEATURES;
-    tracker_describe(graph, &setup);
+    setup.options.ransac_threshold = ransac_threshold;
+    setup.contrast = contrast;
+    tracker_describe(graph, &setup, NULL);
     return PF_OK;
+}
+
+static pf_status describe_tracker(pf_graph *graph, const footage *clip, pf_error *error)
+{
+    return describe_tracker_with(graph, clip, NULL, 0, error);
+}
+
+static pf_status describe_clahe_ransac(pf_graph *graph, const footage *clip, pf_error *error)
+{
+    pf_clahe_options contrast;
+    pf_clahe_defaults(&contrast, sizeof contrast);
+    return describe_tracker_with(graph, clip, &contrast, 1, error);
 }
 
 static pf_status describe_fast(pf_graph *graph, const footage *clip, pf_error *error)
@@ -164,6 +180,8 @@ const bench_case bench_cases[] = {
     {"tracker-752x480", "what 'track --rectify' runs, up to 1000 tracks; host to host",
      FOOTAGE_752X480, describe_tracker, &matched},
     {"tracker-1080p", "the same at 1920x1080", FOOTAGE_1080P, describe_tracker, &matched},
+    {"tracker-752x480-clahe-ransac", "tracker-752x480 with --clahe and --ransac", FOOTAGE_752X480,
+     describe_clahe_ransac, &matched},
     {"fast-752x480", "FAST at threshold 20; image on the device, all corners on the host",
      FOOTAGE_752X480, describe_fast, &corners},
     {"fast-1080p", "the same at 1920x1080", FOOTAGE_1080P, describe_fast, &corners},

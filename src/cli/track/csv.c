@@ -20,7 +20,9 @@ static void write_shared_columns(FILE *stream, const pf_moment *moment, const pf
 
 void csv_start_tracks(FILE *stream)
 {
-    fputs(SHARED_COLUMNS "right_x,right_y,depth,stereo\n", stream);
+    fputs(SHARED_COLUMNS "right_x,right_y,depth,stereo,"
+                         "bearing_x,bearing_y,bearing_z,velocity_x,velocity_y,residual\n",
+          stream);
 }
 
 void csv_add_tracks(FILE *stream, const pf_moment *moment, pf_list tracks)
@@ -31,7 +33,12 @@ void csv_add_tracks(FILE *stream, const pf_moment *moment, pf_list tracks)
         write_csv_float(stream, track->right_x, ',');
         write_csv_float(stream, track->right_y, ',');
         write_csv_float(stream, track->depth, ',');
-        fprintf(stream, "%s\n", track->stereo == PF_NOT_TRIED ? "" : pf_fate_name(track->stereo));
+        fprintf(stream, "%s,", track->stereo == PF_NOT_TRIED ? "" : pf_fate_name(track->stereo));
+        for (int axis = 0; axis < 3; axis++)
+            write_csv_float(stream, track->bearing[axis], ',');
+        write_csv_float(stream, track->velocity_x, ',');
+        write_csv_float(stream, track->velocity_y, ',');
+        write_csv_float(stream, track->residual, '\n');
     }
 }
 
