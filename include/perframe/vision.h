@@ -194,7 +194,7 @@ typedef struct pf_track_options {
     int32_t ransac_seed; /* live */
 
     /* Optional lists from pf_input_list, to be set for the frames that have something to say.
-     * Unknown ids are ignored. */
+     * Unknown ids are ignored, and so are hints that are not finite. */
     pf_value rotation;    /* of one pf_rotation, as from a gyro; needs a camera or a rig */
     pf_value predictions; /* of pf_prediction, which go before the rotation */
     pf_value removals;    /* of uint64_t: the ids of tracks that end now */

@@ -83,19 +83,26 @@ PF_INLINE void pf_read_hint(const pf_hint_args *args, int index)
     }
 }
 
+/* A hint that is no number, as from a filter that has diverged, must not cost the track. */
 PF_INLINE pf_point pf_expected_position(const pf_hint_args *args, int index)
 {
     const uint32_t prediction = args->notes.data ? pf_note_at(args->notes, index)->prediction : 0;
-    if (prediction)
-        return pf_view_point(args->predictions, (int)prediction - 1);
+    if (prediction) {
+        const pf_point predicted = pf_view_point(args->predictions, (int)prediction - 1);
+        if (isfinite(predicted.x) && isfinite(predicted.y))
+            return predicted;
+    }
 
     const pf_track_point *track = pf_track_at(args->old_tracks, index);
-    if (pf_count_if_present(args->rotation) == 0 || isnan(track->bearing[0]))
+    if (pf_count_if_present(args->rotation) == 0)
         return pf_point_at(track->x, track->y);
     const double *matrix = ((const pf_rotation *)pf_view_item(args->rotation, 0))->matrix;
     const pf_vector rows[3] = {pf_narrow_vector(matrix), pf_narrow_vector(matrix + 3),
                                pf_narrow_vector(matrix + 6)};
-    return pf_pixel_of(&args->camera.lens, pf_rotate(rows, pf_load_vector(track->bearing)));
+    const pf_vector turned = pf_rotate(rows, pf_load_vector(track->bearing));
+    if (!isfinite(pf_dot(turned, turned)))
+        return pf_point_at(track->x, track->y);
+    return pf_pixel_of(&args->camera.lens, turned);
 }
 
 PF_INLINE void pf_predict_track(const pf_hint_args *args, int index)
