@@ -1,88 +1,10 @@
 // A warp follows one point, with a row of the window in each lane. The patch stays in registers,
 // sums are warp reductions, and there is no shared memory and no barrier. The kernel lasts as long
 // as its slowest point, so what counts is the latency of one cell's sums.
-#include "ops/vision/flow/flow_math.h"
-#include "ops/vision/warp.cuh"
+#include "ops/vision/flow/window.cuh"
 
 namespace
 {
-
-// A mask of a word's lowest bytes: none for a count below zero, and all for one above four.
-__device__ __forceinline__ uint32_t low_bytes(int count)
-{
-    return __funnelshift_lc(UINT32_MAX, 0, 8 * max(count, 0));
-}
-
-// Count pixels of a pyramid's row, four to a word, with the level's edges repeated.
-template <int Count> struct pixel_run {
-    static constexpr int word_count = (Count + 3) / 4;
-    uint32_t words[word_count + 1] = {};
-
-    pixel_run() = default;
-
-    __device__ __forceinline__ pixel_run(pf_view image, int left, int y)
-    {
-        // Rows are aligned and padded, so they can be read eight bytes at a time.
-        constexpr int loads = (Count + 7 + 7) / 8;
-        const uint8_t *row = pf_view_row(image, pf_clamp(y, 0, image.height - 1));
-        const auto *eights = reinterpret_cast<const uint2 *>(row);
-        __builtin_assume(__isGlobal(eights));
-        const int first = left >> 3;
-        uint2 loaded[loads];
-        if (first >= 0 && 8 * (first + loads) <= image.width) {
-#pragma unroll
-            for (int i = 0; i < loads; i++)
-                loaded[i] = (eights + first)[i];
-            align(loaded, left);
-            return;
-        }
-#pragma unroll
-        for (int i = 0; i < loads; i++)
-            loaded[i] = eights[pf_clamp(first + i, 0, (image.width - 1) >> 3)];
-        align(loaded, left);
-        repeat_edges(row[0], row[image.width - 1], left, image.width);
-    }
-
-    // The four pixels from `first` on.
-    __device__ __forceinline__ uint32_t four_from(int first) const
-    {
-        return __funnelshift_r(words[first / 4], words[first / 4 + 1], 8 * (first % 4));
-    }
-
-    // The same pixels of the row below.
-    __device__ __forceinline__ pixel_run of_next_lane() const
-    {
-        pixel_run next;
-#pragma unroll
-        for (int i = 0; i < word_count; i++)
-            next.words[i] = from_right_lane(words[i]);
-        return next;
-    }
-
-  private:
-    template <int Loads>
-    __device__ __forceinline__ void align(const uint2 (&loaded)[Loads], int left)
-    {
-        const auto word = [&](int i) {
-            return i >= 2 * Loads ? 0 : i % 2 ? loaded[i / 2].y : loaded[i / 2].x;
-        };
-        const auto skipping = [&](int i) { return left & 4 ? word(i + 1) : word(i); };
-#pragma unroll
-        for (int i = 0; i < word_count; i++)
-            words[i] = __funnelshift_r(skipping(i), skipping(i + 1), 8 * left);
-    }
-
-    __device__ __forceinline__ void repeat_edges(uint32_t first, uint32_t last, int left, int width)
-    {
-#pragma unroll
-        for (int i = 0; i < word_count; i++) {
-            const uint32_t before = low_bytes(-(left + 4 * i));
-            const uint32_t after = ~low_bytes(width - (left + 4 * i));
-            words[i] = (words[i] & ~after) | (last * 0x01010101 & after);
-            words[i] = (words[i] & ~before) | (first * 0x01010101 & before);
-        }
-    }
-};
 
 // Side is the largest window; columns and lanes beyond the real one have gradients of zero.
 template <int Side> class patch
@@ -115,8 +37,12 @@ template <int Side> class patch
             gy[x] =
                 counts ? pf_lk_gradient(pf_lk_smooth(change(x), change(x + 1), change(x + 2))) : 0;
         }
-        if (search.settings.exposure)
-            detrend(search.level, own + 1, counted, gx, gy);
+
+        // With the level a constant, the coarse copy loses the sums that only a gain needs.
+        if (search.settings.exposure && search.level < PF_LK_GAIN_LEVELS)
+            detrend(0, own + 1, counted, gx, gy);
+        else if (search.settings.exposure)
+            detrend(PF_LK_GAIN_LEVELS, own + 1, counted, gx, gy);
         return keep(own + 1, gx, gy);
     }
 
@@ -166,13 +92,14 @@ template <int Side> class patch
             level_x += own * gx[x];
             level_y += own * gy[x];
         }
-        const pf_lk_totals totals = {warp_sum(__popc(counted)), warp_sum(level),
-                                     warp_sum_wide(level_squared), warp_sum(total_x),
-                                     warp_sum(total_y)};
+        const bool has_gain = pyramid_level < PF_LK_GAIN_LEVELS;
+        const auto for_gain = [&](int own) { return has_gain ? warp_sum_wide(own) : 0; };
+        const pf_lk_totals totals = {warp_sum(__popc(counted)), has_gain ? warp_sum(level) : 0,
+                                     for_gain(level_squared), warp_sum(total_x), warp_sum(total_y)};
         const pf_lk_trend trend_x =
-            pf_lk_trend_of(pyramid_level, &totals, totals.x, warp_sum_wide(level_x));
+            pf_lk_trend_of(pyramid_level, &totals, totals.x, for_gain(level_x));
         const pf_lk_trend trend_y =
-            pf_lk_trend_of(pyramid_level, &totals, totals.y, warp_sum_wide(level_y));
+            pf_lk_trend_of(pyramid_level, &totals, totals.y, for_gain(level_y));
 #pragma unroll
         for (int x = 0; x < Side; x++) {
             if (counted >> x & 1) {
@@ -210,37 +137,6 @@ template <int Side> class patch
         word = is_high ? __byte_perm(word, value, 0x5410) : value & 0xffff;
     }
 
-    // Two signed halves times the low or high two of four unsigned bytes.
-    static __device__ __forceinline__ int add_products(uint32_t halves, uint32_t bytes,
-                                                       bool is_high, int sum)
-    {
-        if (is_high)
-            asm("dp2a.hi.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(halves), "r"(bytes));
-        else
-            asm("dp2a.lo.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(halves), "r"(bytes));
-        return sum;
-    }
-
-    // pf_lk_blend and pf_lk_patch_level in one, with a pair of weights for each of the two rows.
-    static __device__ __forceinline__ void blend_row(pf_view image, const pf_lk_search &search,
-                                                     int left, int y, int (&levels)[Side + 2])
-    {
-        constexpr int shift = 2 * PF_LK_PATCH_BITS - PF_LK_LEVEL_BITS;
-        const int across = search.patch_x & (PF_LK_PATCH_ONE - 1);
-        const int down = search.patch_y & (PF_LK_PATCH_ONE - 1);
-        const uint32_t weights = across << 16 | (PF_LK_PATCH_ONE - across);
-        const pixel_run<Side + 3> upper(image, left, y);
-        const pixel_run<Side + 3> lower = upper.of_next_lane();
-#pragma unroll
-        for (int x = 0; x < Side + 2; x++) {
-            int sum = 1 << (shift - 1);
-            sum = add_products(weights * (PF_LK_PATCH_ONE - down), upper.four_from(x & ~2), x & 2,
-                               sum);
-            sum = add_products(weights * down, lower.four_from(x & ~2), x & 2, sum);
-            levels[x] = sum >> shift;
-        }
-    }
-
     // The patch's levels in the three rows from y on. The widest window leaves no lanes to spare
     // for its margin, and works out all three in each.
     static __device__ __forceinline__ void blend_rows(pf_view image, const pf_lk_search &search,
@@ -248,10 +144,12 @@ template <int Side> class patch
                                                       int (&second)[Side + 2],
                                                       int (&third)[Side + 2])
     {
-        blend_row(image, search, left, y, first);
+        const int across = search.patch_x & (PF_LK_PATCH_ONE - 1);
+        const int down = search.patch_y & (PF_LK_PATCH_ONE - 1);
+        blend_row(image, left, y, across, down, first);
         if constexpr (Side + 3 > warp_size) {
-            blend_row(image, search, left, y + 1, second);
-            blend_row(image, search, left, y + 2, third);
+            blend_row(image, left, y + 1, across, down, second);
+            blend_row(image, left, y + 2, across, down, third);
         } else {
 #pragma unroll
             for (int i = 0; i < Side + 2; i++) {

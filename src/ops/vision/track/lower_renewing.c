@@ -93,6 +93,7 @@ static void lower_renewal(const pf_tracker *tracker, pf_buffer fates, pf_buffer 
     pf_builder *builder = tracker->builder;
     const pf_step_shape shape = {
         .blocks_x = pf_divide_up(tracker->options->max_features, PF_RENEW_THREADS),
+        .blocks_y = 2,
         .threads = PF_RENEW_THREADS,
     };
     pf_renew_args *args = pf_add_step(builder, "renew tracks", &renew_kernel, shape, sizeof *args);

@@ -1,7 +1,7 @@
+#include "ops/vision/flow/window.cuh"
 #include "ops/vision/track/residual_math.h"
-#include "ops/vision/warp.cuh"
 
-// A warp takes a track, with a column of the window in each lane.
+// A warp takes a track.
 extern "C" __global__ void __launch_bounds__(PF_RESIDUAL_THREADS) pf_residual(pf_residual_args args)
 {
     const pf_step_scope scope(args.step);
@@ -9,19 +9,19 @@ extern "C" __global__ void __launch_bounds__(PF_RESIDUAL_THREADS) pf_residual(pf
     if (index >= pf_view_count(args.points[1]) || !pf_was_found(&args, index))
         return;
 
-    constexpr int batch = 7;
-    const pf_window_origin before = pf_window_of(&args, 0, index);
-    const pf_window_origin after = pf_window_of(&args, 1, index);
-    int differences = 0;
-    for (int first = 0; first < args.window; first += batch) {
+    int levels[2][PF_LK_MAX_WINDOW];
 #pragma unroll
-        for (int i = 0; i < batch; i++) {
-            const int difference =
-                pf_window_level(args.images[0], before, lane_index(), first + i) -
-                pf_window_level(args.images[1], after, lane_index(), first + i);
-            differences += first + i < args.window ? abs(difference) : 0;
-        }
+    for (int frame = 0; frame < 2; frame++) {
+        const pf_window_origin origin = pf_window_of(&args, frame, index);
+        const int y = (origin.y >> PF_LK_PATCH_BITS) + min(lane_index(), args.window);
+        blend_row(args.images[frame], origin.x >> PF_LK_PATCH_BITS, y,
+                  origin.x & (PF_LK_PATCH_ONE - 1), origin.y & (PF_LK_PATCH_ONE - 1),
+                  levels[frame]);
     }
+    int differences = 0;
+#pragma unroll
+    for (int x = 0; x < PF_LK_MAX_WINDOW; x++)
+        differences += x < args.window ? abs(levels[0][x] - levels[1][x]) : 0;
     differences = warp_sum(lane_index() < args.window ? differences : 0);
     if (lane_index() == 0)
         pf_store_residual(&args, index, differences);

@@ -40,24 +40,6 @@ PF_INLINE bool pf_was_found(const pf_residual_args *args, int index)
     return ((const pf_flow_point *)pf_view_item(args->points[1], index))->fate == PF_FOUND;
 }
 
-/* One of a window's pixels blended with the next across, with the image's edges repeated. */
-PF_INLINE int pf_blend_across(pf_view image, pf_window_origin origin, int column, int row)
-{
-    const int x = (origin.x >> PF_LK_PATCH_BITS) + column;
-    const int y = (origin.y >> PF_LK_PATCH_BITS) + row;
-    const uint8_t *pixels = pf_view_row(image, pf_clamp(y, 0, image.height - 1));
-    return pf_lk_blend(pixels[pf_clamp(x, 0, image.width - 1)],
-                       pixels[pf_clamp(x + 1, 0, image.width - 1)],
-                       origin.x & (PF_LK_PATCH_ONE - 1));
-}
-
-PF_INLINE int pf_window_level(pf_view image, pf_window_origin origin, int column, int row)
-{
-    return pf_lk_patch_level(pf_blend_across(image, origin, column, row),
-                             pf_blend_across(image, origin, column, row + 1),
-                             origin.y & (PF_LK_PATCH_ONE - 1));
-}
-
 PF_INLINE void pf_store_residual(const pf_residual_args *args, int index, int differences)
 {
     const int divisor = args->window * args->window << PF_LK_LEVEL_BITS;

@@ -39,7 +39,7 @@ PF_VECTOR_INLINE strip strip_at(pf_view image, pf_window_origin origin, int colu
     return walker;
 }
 
-/* pf_window_level for the next row. */
+/* pf_lk_patch_level for the next row. */
 PF_VECTOR_INLINE i16x16 next_levels(strip *walker)
 {
     const i16x16 upper = walker->upper;

@@ -83,8 +83,8 @@ extern "C" __global__ void __launch_bounds__(PF_GRID_THREADS) pf_grid(pf_grid_ar
         pf_view_set_count(args.admitted, min(admitted, args.admitted.width), admitted);
 }
 
-// A thread takes one old track and one corner. Each block counts the living for itself, which is
-// quicker than waiting to be told.
+// A thread takes an old track in the first row of blocks, and a corner in the second. Each block
+// counts the living for itself, which is quicker than waiting to be told.
 extern "C" __global__ void __launch_bounds__(PF_RENEW_THREADS) pf_renew(pf_renew_args args)
 {
     const pf_step_scope scope(args.step);
@@ -108,11 +108,11 @@ extern "C" __global__ void __launch_bounds__(PF_RENEW_THREADS) pf_renew(pf_renew
     renewal.living = living & 0xffff;
     renewal.born = pf_count_births(&args, &renewal);
 
-    if (index < renewal.old_count)
+    if (blockIdx.y == 0 && index < renewal.old_count)
         pf_carry_over(&args, index, fate, living_before);
-    if (index < renewal.born)
+    if (blockIdx.y == 1 && index < renewal.born)
         pf_start_track(&args, &renewal, index);
-    if (index == 0)
+    if (blockIdx.y == 1 && index == 0)
         pf_end_renewal(&args, &renewal);
 }
 
