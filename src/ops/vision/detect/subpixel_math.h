@@ -7,7 +7,7 @@
 #include "ops/vision/pixel_math.h"
 
 enum {
-    PF_SUBPIXEL_RADIUS = 5,
+    PF_SUBPIXEL_RADIUS = 6,
     PF_SUBPIXEL_SIDE = 2 * PF_SUBPIXEL_RADIUS + 1,
     PF_SUBPIXEL_ROUNDS = 5,
     PF_SUBPIXEL_REACH = 2, /* a corner that would move further has no edges that meet */
