@@ -19,10 +19,13 @@ typedef struct flow_job {
     pf_flow_options options;
     pf_point points[GRID_SIZE];
     size_t count;
+    const pf_point *guesses; /* optional */
+    size_t guess_count;
     pf_flow_point results[GRID_SIZE];
 } flow_job;
 
-/* A texture that moves, and a grid of points between pixels that keeps `margin` from the edges. */
+/* A texture that moves, and a grid of points between pixels that keeps `margin`
+ * from the edges. */
 static flow_job moving_texture(double shift_x, double shift_y, float margin)
 {
     flow_job job = {
@@ -53,7 +56,10 @@ static pf_graph *flow_graph(const flow_job *job)
     const pf_value from = pf_pyramid(graph, input_like(graph, "from", &job->from), job->levels);
     const pf_value to = pf_pyramid(graph, input_like(graph, "to", &job->to), job->levels);
     const pf_value points = pf_input_points(graph, "points", GRID_SIZE);
-    pf_output(graph, "flow", pf_flow(graph, from, to, points, &job->options));
+    pf_flow_options options = job->options;
+    if (job->guesses)
+        options.guesses = pf_input_points(graph, "guesses", GRID_SIZE);
+    pf_output(graph, "flow", pf_flow(graph, from, to, points, &options));
     return graph;
 }
 
@@ -65,6 +71,8 @@ static void follow(flow_job *job)
     pf_frame_bind_image(frame, "from", &job->from);
     pf_frame_bind_image(frame, "to", &job->to);
     pf_frame_set_list(frame, "points", job->points, job->count, sizeof *job->points);
+    if (job->guesses)
+        pf_frame_set_list(frame, "guesses", job->guesses, job->guess_count, sizeof *job->guesses);
     run_frame(frame);
 
     const pf_list list = output_list(frame, "flow");
@@ -138,6 +146,60 @@ TEST(a_large_shift_needs_the_pyramid)
     follow(&job);
     assert_in_range(count_within(&job, 24, 11, 0.1), 0, GRID_SIZE / 4);
     free_job(&job);
+}
+
+TEST(guesses_stand_in_for_the_pyramid_in_both_directions)
+{
+    flow_job job = moving_texture(40, -30, 55);
+    job.levels = 1;
+    job.options.max_backward_error = 0.5F;
+    follow(&job);
+    assert_int_equal(count_within(&job, 40, -30, 0.1), 0);
+
+    pf_point guesses[GRID_SIZE];
+    for (size_t i = 0; i < job.count; i++)
+        guesses[i] = (pf_point){job.points[i].x + 41, job.points[i].y - 31};
+    job.guesses = guesses;
+    job.guess_count = job.count;
+    follow(&job);
+    assert_int_equal(count_within(&job, 40, -30, 0.1), GRID_SIZE);
+    free_job(&job);
+}
+
+/* So a point that one flow has lost stays lost in another that refines it. */
+TEST(a_guess_that_is_no_number_loses_its_point_and_a_missing_one_does_not)
+{
+    flow_job unaided = moving_texture(2.5, 1.25, 30);
+    follow(&unaided);
+
+    flow_job job = unaided;
+    const pf_point guesses[] = {{NAN, 5}, {5, NAN}, {INFINITY, -INFINITY}};
+    job.guesses = guesses;
+    job.guess_count = COUNT_OF(guesses);
+    follow(&job);
+    assert_int_equal(count_fate(&job, PF_FOUND), GRID_SIZE - job.guess_count);
+    for (size_t i = job.guess_count; i < job.count; i++)
+        assert_memory_equal(&job.results[i], &unaided.results[i], sizeof job.results[i]);
+    free_job(&job);
+}
+
+TEST(exposure_finds_a_shift_through_a_step_in_gain_and_offset)
+{
+    static const double steps[][2] = {{0.6, 0}, {1.4, 0}, {1, 50}, {0.7, 70}};
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        flow_job job = moving_texture(6.3, -3.7, 30);
+        image_expose(&job.from, 0.6, 20);
+        image_expose(&job.to, 0.6, 20);
+        image_expose(&job.to, steps[i][0], steps[i][1]);
+        follow(&job);
+        assert_true(count_within(&job, 6.3, -3.7, 0.1) < GRID_SIZE / 2);
+
+        job.options.exposure = 1;
+        follow(&job);
+        assert_true(count_within(&job, 6.3, -3.7, 0.1) >= GRID_SIZE * 95 / 100);
+        assert_int_equal(count_within(&job, 6.3, -3.7, 0.2), GRID_SIZE);
+        free_job(&job);
+    }
 }
 
 TEST(levels_no_larger_than_the_window_are_skipped)
@@ -291,6 +353,9 @@ int main(void)
         cmocka_unit_test(every_window_size_finds_a_shift),
         cmocka_unit_test(points_in_a_still_image_stay_where_they_are_even_on_its_edge),
         cmocka_unit_test(a_large_shift_needs_the_pyramid),
+        cmocka_unit_test(guesses_stand_in_for_the_pyramid_in_both_directions),
+        cmocka_unit_test(a_guess_that_is_no_number_loses_its_point_and_a_missing_one_does_not),
+        cmocka_unit_test(exposure_finds_a_shift_through_a_step_in_gain_and_offset),
         cmocka_unit_test(levels_no_larger_than_the_window_are_skipped),
         cmocka_unit_test(points_that_pan_off_any_edge_are_lost_as_outside),
         cmocka_unit_test(points_that_are_no_numbers_or_not_in_the_image_are_lost_as_invalid),
