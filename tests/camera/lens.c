@@ -143,6 +143,52 @@ TEST(every_pixel_of_a_real_fisheye_round_trips)
     assert_image_round_trips(rig.right);
 }
 
+/* Walks out along 36 spokes, to the fold or to the edge of the image. */
+static void assert_round_trips_up_to_the_fold(const pf_camera *camera)
+{
+    const pf_lens_model model = model_of(*camera);
+    const double fold = pf_camera_max_angle(camera);
+    for (int spoke = 0; spoke < 36; spoke++) {
+        const double heading = spoke * M_PI / 18;
+        for (int step = 0; step < 500; step++) {
+            const double angle = fold * step / 500;
+            pf_real pixel[2] = {0};
+            assert_true(project(&model, sin(angle) * cos(heading), sin(angle) * sin(heading),
+                                cos(angle), pixel));
+            if (pixel[0] < 0 || pixel[0] > camera->width || pixel[1] < 0 ||
+                pixel[1] > camera->height)
+                break;
+            assert_round_trip(&model, pixel[0], pixel[1]);
+        }
+    }
+}
+
+TEST(real_lenses_of_every_model_round_trip_up_to_their_folds)
+{
+    const char *const files[] = {
+        "vision/calib/opencv_xml/intrinsics.xml",
+        "vision/calib/ros_rational_mislabelled/left.yaml",
+        "vision/calib/ros_equidistant/left.yaml",
+        "vision/calib/kitti/calib_cam_to_cam.txt",
+        "vision/calib/vins/cam0_mei.yaml",
+        "vision/calib/basalt/euroc_ds_calib.json",
+        "vision/calib/basalt/tumvi_512_eucm_calib.json",
+    };
+    pf_calibration_options options;
+    pf_calibration_defaults(&options, sizeof options);
+    options.width = 640;
+    options.height = 480;
+    options.chosen_count = 1;
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        const test_path file = test_data(files[i]);
+        const char *path = file.text;
+        pf_calibration calibration;
+        pf_error error;
+        assert_ok(pf_calibration_read(&path, 1, &options, &calibration, &error), error);
+        assert_round_trips_up_to_the_fold(&calibration.rig.left);
+    }
+}
+
 TEST(a_fisheye_sees_behind_itself)
 {
     const pf_lens_model model = model_of(fisheye_camera());
@@ -307,6 +353,7 @@ int main(void)
         cmocka_unit_test(every_pixel_round_trips),
         cmocka_unit_test(every_pixel_of_euroc_round_trips),
         cmocka_unit_test(every_pixel_of_a_real_fisheye_round_trips),
+        cmocka_unit_test(real_lenses_of_every_model_round_trip_up_to_their_folds),
         cmocka_unit_test(a_fisheye_sees_behind_itself),
         cmocka_unit_test(a_lens_holds_up_to_its_fold_and_no_further),
         cmocka_unit_test(a_unified_lens_holds_up_to_its_fold_and_no_further),
