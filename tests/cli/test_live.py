@@ -26,13 +26,13 @@ class LiveRun:
 
         arguments = [cli.program, "track", "-", "--max-features", FEATURES, *words]
         pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-        self.process: subprocess.Popen[Any] = subprocess.Popen(
+        self.process = subprocess.Popen(
             [str(word) for word in arguments], preexec_fn=prepare, **(pipes | options)
         )
         assert self.process.stdin
         assert self.process.stdout
-        self.input: IO[bytes] = self.process.stdin
-        self.output: IO[bytes] = self.process.stdout
+        self.input: IO[Any] = self.process.stdin
+        self.output: IO[Any] = self.process.stdout
 
     def send(self, data: bytes) -> None:
         self.input.write(data)
