@@ -176,6 +176,23 @@ TEST(unknown_ids_and_hints_that_are_no_numbers_change_nothing)
     tracker_close(&hinted);
 }
 
+TEST(a_hint_that_leads_off_the_image_ends_its_track)
+{
+    const pf_camera camera = camera_with(PF_LENS_PINHOLE);
+    const pf_prediction far_away = {-500, 100, 7};
+    const pf_rotation about_face = {{-1, 0, 0, 0, 1, 0, 0, 0, -1}};
+    test_tracker tracker = start_tracker(&camera);
+    tracker.hints = (frame_hints){.predictions = &far_away, .prediction_count = 1};
+    tracker_show(&tracker, photograph_turned(&camera, turn_by(0)));
+    assert_int_equal(count_fate(tracker.lost, PF_LOST_OUTSIDE), 1);
+    assert_non_null(find_track(tracker.lost, far_away.id));
+
+    tracker.hints.rotation = &about_face;
+    tracker_show(&tracker, photograph_turned(&camera, turn_by(0)));
+    assert_int_equal(count_fate(tracker.lost, PF_LOST_OUTSIDE), TRACKS - 1);
+    tracker_close(&tracker);
+}
+
 TEST(removed_tracks_end_and_leave_room_for_new_ones)
 {
     const pf_camera camera = camera_with(PF_LENS_PINHOLE);
@@ -229,6 +246,7 @@ int main(void)
         cmocka_unit_test(the_last_prediction_for_an_id_counts),
         cmocka_unit_test(hints_do_not_carry_over_to_later_frames),
         cmocka_unit_test(unknown_ids_and_hints_that_are_no_numbers_change_nothing),
+        cmocka_unit_test(a_hint_that_leads_off_the_image_ends_its_track),
         cmocka_unit_test(removed_tracks_end_and_leave_room_for_new_ones),
         cmocka_unit_test(hints_of_the_wrong_kind_are_refused),
     };

@@ -24,7 +24,8 @@ static void assert_narrows_linearly(pf_pipeline *pipeline, const pf_image *level
     assert_int_equal(result.format, PF_GRAY8);
     for (int level = 0; level < LEVEL_COUNT; level++) {
         const double exact = fmin(fmax(255.0 * (level - black) / (white - black), 0), 255);
-        assert_near(*image_at(&result, level % SIDE, level / SIDE), exact, 0.5001);
+        const uint8_t *narrowed = image_at(&result, level % SIDE, level / SIDE);
+        assert_near(*narrowed, exact, 0.5001);
     }
     pf_release(frame);
 }
