@@ -64,6 +64,15 @@ class RemapOptions(c.Structure):
     _fields_ = (("size", c.c_uint32), ("border", c.c_int32))
 
 
+class ClaheOptions(c.Structure):
+    _fields_ = (
+        ("size", c.c_uint32),
+        ("tile_columns", c.c_int32),
+        ("tile_rows", c.c_int32),
+        ("clip_limit", c.c_float),
+    )
+
+
 class DetectOptions(c.Structure):
     _fields_ = (
         ("size", c.c_uint32),
@@ -74,6 +83,7 @@ class DetectOptions(c.Structure):
         ("harris_k", c.c_float),
         ("threshold", c.c_int32),
         ("mask", Value),
+        ("subpixel", c.c_int32),
     )
 
 
@@ -85,6 +95,8 @@ class FlowOptions(c.Structure):
         ("min_step", c.c_float),
         ("min_texture", c.c_float),
         ("max_backward_error", c.c_float),
+        ("exposure", c.c_int32),
+        ("guesses", Value),
     )
 
 
@@ -95,6 +107,7 @@ class Handle(c.c_void_p):
 RETURN_TYPES = {
     Handle: ["device_open", "graph_create", "compile", "acquire"],
     Value: [
+        "clahe",
         "detect",
         "flow",
         "input_image",
@@ -130,7 +143,7 @@ class Graph:
         self.api = api
         self.handle = api.pf_graph_create()
         self.images: dict[bytes, np.ndarray] = {}
-        self.points: np.ndarray | None = None
+        self.point_lists: dict[bytes, np.ndarray] = {}
 
     def image(self, array: np.ndarray) -> Value:
         name = f"image{len(self.images)}".encode()
@@ -139,8 +152,9 @@ class Graph:
         return self.add("input_image", name, view.width, view.height, view.format)
 
     def point_list(self, points: np.ndarray) -> Value:
-        self.points = np.ascontiguousarray(points, np.float32)
-        return self.add("input_points", b"points", len(points))
+        name = f"points{len(self.point_lists)}".encode()
+        self.point_lists[name] = np.ascontiguousarray(points, np.float32)
+        return self.add("input_points", name, len(points))
 
     def add(self, operation: str, *arguments: object) -> Value:
         return getattr(self.api, f"pf_{operation}")(self.handle, *arguments)
@@ -168,10 +182,10 @@ class Graph:
     def _bind_inputs(self, frame: Handle) -> None:
         for name, array in self.images.items():
             self.api.pf_frame_bind_image(frame, name, c.byref(view_of(array)))
-        if self.points is not None:
-            items = c.c_void_p(self.points.ctypes.data)
-            count, stride = c.c_size_t(len(self.points)), c.c_size_t(self.points.strides[0])
-            self.api.pf_frame_set_list(frame, b"points", items, count, stride)
+        for name, points in self.point_lists.items():
+            items = c.c_void_p(points.ctypes.data)
+            count, stride = c.c_size_t(len(points)), c.c_size_t(points.strides[0])
+            self.api.pf_frame_set_list(frame, name, items, count, stride)
 
     def _read_image(self, frame: Handle) -> np.ndarray:
         image = Image()
@@ -214,6 +228,11 @@ class Library:
         options = self._options("remap", RemapOptions(), border=0)
         return graph.run(graph.add("rectify", graph.image(image), *geometry, options))
 
+    def clahe(self, image: np.ndarray, **fields: object) -> np.ndarray:
+        graph = Graph(self.api)
+        options = self._options("clahe", ClaheOptions(), **fields)
+        return graph.run(graph.add("clahe", graph.image(image), options))
+
     def pyramid_level(self, image: np.ndarray, level: int) -> np.ndarray:
         graph = Graph(self.api)
         pyramid = graph.add("pyramid", graph.image(image), level + 1)
@@ -233,11 +252,13 @@ class Library:
         second: np.ndarray,
         points: np.ndarray,
         levels: int,
+        guesses: np.ndarray | None = None,
         **fields: object,
     ) -> np.ndarray:
         graph = Graph(self.api)
         pyramids = [graph.add("pyramid", graph.image(image), levels) for image in (first, second)]
-        options = self._options("flow", FlowOptions(), **fields)
+        guess_list = Value() if guesses is None else graph.point_list(guesses)
+        options = self._options("flow", FlowOptions(), guesses=guess_list, **fields)
         return graph.run(
             graph.add("flow", *pyramids, graph.point_list(points), options), FLOW_POINT
         )

@@ -7,13 +7,14 @@ import pytest
 from .library import FOUND
 
 
-def opencv_flow(first, second, points, window, levels, min_texture=1e-4):
+def opencv_flow(first, second, points, window, levels, min_texture=1e-4, guesses=None):
     """The new positions, and which of them were found inside the image."""
     ends, status, _ = cv2.calcOpticalFlowPyrLK(
         first,
         second,
         points,
-        points.copy(),
+        (points if guesses is None else guesses).copy(),
+        flags=0 if guesses is None else cv2.OPTFLOW_USE_INITIAL_FLOW,
         winSize=(window, window),
         maxLevel=levels - 1,
         criteria=(cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 30, 0.01),
@@ -57,6 +58,30 @@ def test_flow_is_close_to_opencvs(library, frames, points, window, levels):
     distances = np.linalg.norm(result["position"][both] - ends[both], axis=1)
     assert np.median(distances) < 0.01
     assert np.mean(distances < 0.1) >= 0.97
+
+
+@pytest.mark.parametrize("levels", [1, 3])
+def test_guesses_act_as_opencvs_initial_flow(library, image, points, generator, levels):
+    shift = np.array([70.4, -45.7])
+    motion = np.column_stack([np.eye(2), shift])
+    second = cv2.warpAffine(image, motion, image.shape[::-1], borderMode=cv2.BORDER_REFLECT)
+    truth = points + shift
+    guesses = (truth + generator.uniform(-2, 2, truth.shape)).astype(np.float32)
+
+    ends, found = opencv_flow(image, second, points, 21, levels, guesses=guesses)
+    # A window that overhangs an edge holds pixels that the other image lacks.
+    limit = np.array(image.shape[::-1]) - 12
+    inside = np.all((np.minimum(points, truth) > 11) & (np.maximum(points, truth) < limit), axis=1)
+    theirs = found & inside & (np.linalg.norm(ends - truth, axis=1) < 0.5)
+    assert theirs.sum() > 100
+
+    aided = library.flow(image, second, points, levels, guesses)["position"]
+    distances = np.linalg.norm(aided - ends, axis=1)[theirs]
+    assert np.mean(distances < 0.1) >= 0.97
+    assert np.nanmedian(distances) < 0.01
+
+    unaided = library.flow(image, second, points, levels)["position"]
+    assert np.mean(np.linalg.norm(unaided - truth, axis=1)[theirs] < 0.5) < 0.5
 
 
 def test_min_texture_is_on_opencvs_scale(library, image, points):
