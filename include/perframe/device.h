@@ -15,10 +15,18 @@ typedef enum pf_simd {
     PF_SIMD_NEON,
 } pf_simd;
 
+/* How a GPU reaches the images of ports in host memory. Both ways give the same bytes. */
+typedef enum pf_transfer_mode {
+    PF_TRANSFER_AUTO,   /* what PERFRAME_TRANSFER names, or else "mapped" on an integrated GPU */
+    PF_TRANSFER_COPIED, /* through device memory */
+    PF_TRANSFER_MAPPED, /* in place, where one step reads or writes each pixel about once */
+} pf_transfer_mode;
+
 typedef struct pf_device_options {
     uint32_t size;
-    int32_t threads; /* that work on a CPU frame; 0 is as many as affinity and cgroups allow */
-    int32_t simd;    /* a pf_simd; one that this processor lacks is an error */
+    int32_t threads;  /* that work on a CPU frame; 0 is as many as affinity and cgroups allow */
+    int32_t simd;     /* a pf_simd; one that this processor lacks is an error */
+    int32_t transfer; /* a pf_transfer_mode */
 } pf_device_options;
 
 PF_API void pf_device_defaults(pf_device_options *options, size_t size);

@@ -124,6 +124,10 @@ PF_API void *pf_add_step(pf_builder *builder, const char *stage, const pf_kernel
 PF_API void pf_step_reads(pf_builder *builder, pf_view *field, pf_buffer buffer);
 PF_API void pf_step_writes(pf_builder *builder, pf_view *field, pf_buffer buffer);
 
+/* pf_step_reads for an image whose pixels are each read about once, so that on an integrated GPU
+ * it may stay in host memory, which is uncached there. */
+PF_API void pf_step_streams(pf_builder *builder, pf_view *field, pf_buffer buffer);
+
 /* Keeps a four-byte field equal to `option`, a field of node->options, as pf_set changes it. */
 PF_API void pf_step_follows(pf_builder *builder, void *field, const void *option);
 

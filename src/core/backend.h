@@ -68,6 +68,7 @@ struct pf_device {
     char name[32];
     char description[128];
     pf_simd simd;
+    bool maps_host_memory;
     int threads;
     int multiprocessors;
 
@@ -79,6 +80,11 @@ struct pf_device {
 
 /* By pf_simd; ends with NULL. */
 extern const char *const pf_simd_names[];
+
+/* A choice among the device's options. Where that is "auto", the first, an environment variable
+ * may name another. Returns -1 for a name that is none of them. */
+int pf_device_choice(const pf_device *device, const char *option, const char *variable,
+                     pf_error *error);
 
 pf_device *pf_device_retain(pf_device *device);
 

@@ -168,22 +168,27 @@ static pf_plan_step *owner_of(pf_builder *builder, const void *field, size_t siz
     return NULL;
 }
 
-static void declare_use(pf_builder *builder, pf_view *field, pf_buffer buffer, bool writes)
+static void declare_use(pf_builder *builder, pf_view *field, pf_buffer buffer, pf_access access)
 {
     size_t offset;
     pf_plan_step *step = owner_of(builder, field, sizeof *field, &offset);
     if (step && buffer.id)
-        step->uses[step->use_count++] = (pf_use){offset, buffer, writes};
+        step->uses[step->use_count++] = (pf_use){offset, buffer, access};
 }
 
 void pf_step_reads(pf_builder *builder, pf_view *field, pf_buffer buffer)
 {
-    declare_use(builder, field, buffer, false);
+    declare_use(builder, field, buffer, PF_ACCESS_READS);
+}
+
+void pf_step_streams(pf_builder *builder, pf_view *field, pf_buffer buffer)
+{
+    declare_use(builder, field, buffer, PF_ACCESS_STREAMS);
 }
 
 void pf_step_writes(pf_builder *builder, pf_view *field, pf_buffer buffer)
 {
-    declare_use(builder, field, buffer, true);
+    declare_use(builder, field, buffer, PF_ACCESS_WRITES);
 }
 
 void pf_step_follows(pf_builder *builder, void *field, const void *option)

@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 const char *const pf_simd_names[] = {"auto", "none", "avx2", "neon", NULL};
+static const char *const transfer_names[] = {"auto", "copied", "mapped", NULL};
 
 static const pf_option device_options[] = {
     {.name = "threads",
@@ -16,6 +17,10 @@ static const pf_option device_options[] = {
      .type = PF_OPTION_CHOICE,
      .offset = offsetof(pf_device_options, simd),
      .choices = pf_simd_names},
+    {.name = "transfer",
+     .type = PF_OPTION_CHOICE,
+     .offset = offsetof(pf_device_options, transfer),
+     .choices = transfer_names},
 };
 
 static const pf_op device_descriptor = {
@@ -28,6 +33,21 @@ static const pf_op device_descriptor = {
 void pf_device_defaults(pf_device_options *options, size_t size)
 {
     pf_op_defaults(&device_descriptor, options, size);
+}
+
+int pf_device_choice(const pf_device *device, const char *option, const char *variable,
+                     pf_error *error)
+{
+    pf_device_options options = device->options;
+    const int32_t *choice =
+        (int32_t *)((char *)&options + pf_option_find(&device_descriptor, option, NULL)->offset);
+    const char *forced = getenv(variable);
+    pf_error refusal;
+    if (*choice != 0 || !forced || !*forced ||
+        pf_op_parse_option(&device_descriptor, &options, option, forced, &refusal) == PF_OK)
+        return *choice;
+    pf_fail(error, PF_ERROR_ARGUMENT, "%s: %s", variable, refusal.message);
+    return -1;
 }
 
 static pf_device *open_backend(const pf_backend *backend, int index,

@@ -43,13 +43,13 @@ static int open_account(pf_books *books, const char *name, pf_row_kind kind)
     return (int)books->totals.row_count++;
 }
 
-static void open_step_accounts(pf_books *books, const pf_plan *plan, pf_transfer transfer)
+static void open_step_accounts(pf_books *books, const pf_plan *plan, pf_port_copy port_copy)
 {
     for (int i = 0; i < plan->step_count; i++) {
         const pf_plan_step *step = &plan->steps[i];
-        if (step->transfer != transfer)
+        if (step->port_copy != port_copy)
             continue;
-        if (transfer != PF_TRANSFER_NONE)
+        if (port_copy != PF_COPY_NONE)
             books->step_accounts[i] = open_account(books, step->stage, PF_ROW_COPY);
         else
             books->step_accounts[i] =
@@ -74,10 +74,10 @@ pf_status pf_books_open(pf_books *books, const pf_plan *plan, bool stage_detail,
     open_account(books, "submit", PF_ROW_SUBMIT);
     open_account(books, "queue", PF_ROW_QUEUE);
     open_account(books, "copy in", PF_ROW_COPY);
-    open_step_accounts(books, plan, PF_TRANSFER_IN);
-    open_step_accounts(books, plan, PF_TRANSFER_NONE);
+    open_step_accounts(books, plan, PF_COPY_IN);
+    open_step_accounts(books, plan, PF_COPY_NONE);
     open_account(books, "copy out", PF_ROW_COPY);
-    open_step_accounts(books, plan, PF_TRANSFER_OUT);
+    open_step_accounts(books, plan, PF_COPY_OUT);
     open_account(books, "GPU idle", PF_ROW_IDLE);
     open_account(books, "wake", PF_ROW_WAKE);
     if (stage_detail)

@@ -44,6 +44,7 @@ static pf_status make_plan(pf_pipeline *pipeline, const pf_graph *graph, pf_erro
     const pf_target target = {
         .copy_kernel = device->backend->copy_kernel,
         .works_in_host_memory = device->backend->works_in_host_memory,
+        .maps_host_memory = device->maps_host_memory,
         .simd = device->simd,
         .multiprocessors = device->multiprocessors,
         .frames_in_flight = pipeline->options.frames_in_flight,

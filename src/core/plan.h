@@ -34,10 +34,16 @@ typedef struct pf_plan_buffer {
     void *table; /* until it is on the device */
 } pf_plan_buffer;
 
+typedef enum pf_access {
+    PF_ACCESS_READS,
+    PF_ACCESS_STREAMS,
+    PF_ACCESS_WRITES,
+} pf_access;
+
 typedef struct pf_use {
     size_t offset; /* of a pf_view in the arguments */
     pf_buffer buffer;
-    bool writes;
+    pf_access access;
 } pf_use;
 
 typedef struct pf_follow {
@@ -45,18 +51,18 @@ typedef struct pf_follow {
     const void *option;
 } pf_follow;
 
-typedef enum pf_transfer {
-    PF_TRANSFER_NONE,
-    PF_TRANSFER_IN,
-    PF_TRANSFER_OUT,
-} pf_transfer;
+typedef enum pf_port_copy {
+    PF_COPY_NONE,
+    PF_COPY_IN,
+    PF_COPY_OUT,
+} pf_port_copy;
 
 typedef struct pf_plan_step {
     const char *stage;
     const pf_kernel *kernel;
     pf_step_shape shape;
-    pf_transfer transfer; /* a step that copies a port has pf_copy_args */
-    bool runs_ahead;      /* it need not wait for the frame before */
+    pf_port_copy port_copy; /* a step that copies a port has pf_copy_args */
+    bool runs_ahead;        /* it need not wait for the frame before */
     void *args;
     size_t args_size;
     size_t args_offset; /* in a frame's parameter block */
@@ -75,6 +81,7 @@ typedef struct pf_plan_port {
 typedef struct pf_target {
     const pf_kernel *copy_kernel;
     bool works_in_host_memory;
+    bool maps_host_memory;
     pf_simd simd;
     int multiprocessors;
     int frames_in_flight;

@@ -140,6 +140,19 @@ static void become_newest_port(pf_plan *plan, pf_buffer id)
     buffer->port = plan->port_count - 1;
 }
 
+/* Whether a buffer is an image with one use, which writes it or streams through it. */
+static bool is_touched_once(const pf_plan *plan, pf_buffer buffer)
+{
+    int touches = 0;
+    for (const pf_plan_step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
+        for (const pf_use *use = step->uses; use < step->uses + step->use_count; use++) {
+            if (use->buffer.id == buffer.id)
+                touches += use->access == PF_ACCESS_READS ? 2 : 1;
+        }
+    }
+    return touches == 1 && pf_plan_buffer_at(plan, buffer)->type.kind == PF_KIND_IMAGE;
+}
+
 /* Steps use a port in place where they can reach it and its buffer has no other duty. */
 static void join_port(pf_builder *builder, const pf_graph_port *described)
 {
@@ -150,8 +163,10 @@ static void join_port(pf_builder *builder, const pf_graph_port *described)
         return;
 
     const bool is_free = pf_plan_buffer_at(plan, inner)->role == PF_ROLE_SCRATCH;
-    if (is_free &&
-        (described->memory == PF_MEMORY_DEVICE || builder->target->works_in_host_memory)) {
+    const bool is_in_reach = described->memory == PF_MEMORY_DEVICE ||
+                             builder->target->works_in_host_memory ||
+                             (builder->target->maps_host_memory && is_touched_once(plan, inner));
+    if (is_free && is_in_reach) {
         become_newest_port(plan, inner);
         return;
     }
@@ -162,7 +177,7 @@ static void join_port(pf_builder *builder, const pf_graph_port *described)
     if (!copy)
         return;
     become_newest_port(plan, outer);
-    copy->transfer = described->is_input ? PF_TRANSFER_IN : PF_TRANSFER_OUT;
+    copy->port_copy = described->is_input ? PF_COPY_IN : PF_COPY_OUT;
     if (described->memory == PF_MEMORY_HOST)
         copy->shape = shape_for_bus;
     if (described->is_input && is_free) {
@@ -177,7 +192,7 @@ static void move_uploads_to_front(pf_plan *plan)
     int front = 0;
     for (int i = 0; i < plan->step_count; i++) {
         const pf_plan_step step = plan->steps[i];
-        if (step.transfer != PF_TRANSFER_IN)
+        if (step.port_copy != PF_COPY_IN)
             continue;
         memmove(&plan->steps[front + 1], &plan->steps[front], (i - front) * sizeof step);
         plan->steps[front++] = step;

@@ -6,12 +6,14 @@ static bool conflict(const pf_plan_step *a, const pf_plan_step *b)
 {
     /* Uploads share one bus. Taking turns, the first is done in half the time, and work on it can
      * start while the second is on its way. */
-    if (a->transfer == PF_TRANSFER_IN && b->transfer == PF_TRANSFER_IN)
+    if (a->port_copy == PF_COPY_IN && b->port_copy == PF_COPY_IN)
         return true;
 
     for (const pf_use *u = a->uses; u < a->uses + a->use_count; u++) {
         for (const pf_use *v = b->uses; v < b->uses + b->use_count; v++) {
-            if (u->buffer.id == v->buffer.id && (u->writes || v->writes))
+            const bool either_writes =
+                u->access == PF_ACCESS_WRITES || v->access == PF_ACCESS_WRITES;
+            if (u->buffer.id == v->buffer.id && either_writes)
                 return true;
         }
     }

@@ -23,6 +23,7 @@ foreach(subject ports buffers running ledger)
     add_core_test(${subject} DEVICES cpu cuda)
 endforeach()
 add_core_test(choice DEVICES cuda)
+add_core_test(mapped DEVICES cuda)
 
 if(PERFRAME_SANITIZE MATCHES "address|leak|thread")
     set_source_files_properties(allocations.c PROPERTIES COMPILE_DEFINITIONS SANITIZER_OWNS_MALLOC)

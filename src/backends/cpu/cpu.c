@@ -22,15 +22,9 @@ static pf_simd best_simd(void)
 
 static pf_status choose_simd(pf_device *device, pf_error *error)
 {
-    int wanted = device->options.simd;
-    const char *forced = getenv("PERFRAME_SIMD");
-    if (wanted == PF_SIMD_AUTO && forced && *forced) {
-        while (pf_simd_names[wanted] && strcmp(pf_simd_names[wanted], forced) != 0)
-            wanted++;
-        if (!pf_simd_names[wanted])
-            return pf_fail(error, PF_ERROR_ARGUMENT,
-                           "PERFRAME_SIMD is \"%s\", but must be auto, none, avx2 or neon", forced);
-    }
+    const int wanted = pf_device_choice(device, "simd", "PERFRAME_SIMD", error);
+    if (wanted < 0)
+        return PF_ERROR_ARGUMENT;
     device->simd = wanted == PF_SIMD_AUTO ? best_simd() : (pf_simd)wanted;
     if (device->simd != PF_SIMD_NONE && device->simd != best_simd())
         return pf_fail(error, PF_ERROR_NO_DEVICE, "this processor has no %s",

@@ -24,6 +24,9 @@ static pf_status find_gpu(pf_gpu *gpu, int index, pf_error *error)
 
 static pf_status cuda_open(pf_device *device, int index, pf_error *error)
 {
+    const int transfer = pf_device_choice(device, "transfer", "PERFRAME_TRANSFER", error);
+    if (transfer < 0)
+        return PF_ERROR_ARGUMENT;
     pf_gpu *gpu = device->state = calloc(1, sizeof *gpu);
     if (!gpu)
         return pf_out_of_memory(error);
@@ -40,6 +43,12 @@ static pf_status cuda_open(pf_device *device, int index, pf_error *error)
     if (result == CUDA_SUCCESS)
         result = driver->device_get_attribute(
             &device->multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, gpu->handle);
+    int is_integrated = 0;
+    if (result == CUDA_SUCCESS)
+        result = driver->device_get_attribute(&is_integrated, CU_DEVICE_ATTRIBUTE_INTEGRATED,
+                                              gpu->handle);
+    device->maps_host_memory =
+        transfer == PF_TRANSFER_AUTO ? is_integrated : transfer == PF_TRANSFER_MAPPED;
     if (result == CUDA_SUCCESS)
         result = driver->primary_context_retain(&gpu->context, gpu->handle);
     if (result == CUDA_SUCCESS && (result = pf_gpu_enter(gpu)) == CUDA_SUCCESS) {

@@ -62,7 +62,7 @@ static pf_status load_kernels(pf_executor *executor, const pf_plan *plan, pf_err
         const pf_status status = load_kernel(executor, step->kernel, &executor->steps[i], error);
         if (status != PF_OK)
             return status;
-        if (step->transfer == PF_TRANSFER_OUT && ((const pf_copy_args *)step->args)->row_size == 0)
+        if (step->port_copy == PF_COPY_OUT && ((const pf_copy_args *)step->args)->row_size == 0)
             executor->steps[i].is_delivered = deliveries++ < PF_FINISH_MAX_LISTS;
     }
     return load_kernel(executor, &finish_kernel, &executor->steps[plan->step_count], error);
@@ -78,7 +78,7 @@ static void aim_stamps(pf_frame *frame, int phase)
     for (int i = 0; i < pipeline->plan.step_count; i++) {
         pf_step_header *header = pf_frame_args(frame, phase, i);
         header->start_stamp = &own->stamps[i].start;
-        if (pipeline->options.stage_detail || pipeline->plan.steps[i].transfer != PF_TRANSFER_NONE)
+        if (pipeline->options.stage_detail || pipeline->plan.steps[i].port_copy != PF_COPY_NONE)
             header->end_stamps = own->stamps[i].ends;
         if (i == 0 && pipeline->options.wait == PF_WAIT_BLOCK)
             header->start_stamp = &own->receipt->first_step_started;

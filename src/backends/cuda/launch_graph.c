@@ -106,9 +106,8 @@ static CUresult add_edge(const pf_pipeline *pipeline, pf_launch_graph *launch, i
     /* A kernel that starts early waits on the GPU, where it takes up room. That saves a microsecond
      * after another kernel, but after an upload it would keep the other branches out for long. */
     const pf_plan *plan = &pipeline->plan;
-    const bool is_upload =
-        later < plan->step_count && plan->steps[later].transfer == PF_TRANSFER_IN;
-    const bool may_wait_long = plan->steps[earlier].transfer == PF_TRANSFER_IN && !is_upload;
+    const bool is_upload = later < plan->step_count && plan->steps[later].port_copy == PF_COPY_IN;
+    const bool may_wait_long = plan->steps[earlier].port_copy == PF_COPY_IN && !is_upload;
     if (driver->graph_add_typed_edges && executor->steps[later].can_start_early && !may_wait_long) {
         const CUgraphEdgeData early = {.from_port = CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC,
                                        .type = CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC};

@@ -72,7 +72,7 @@ void pf_lower_scoring(pf_builder *builder, pf_detection *detection, pf_buffer im
     };
     pf_score_args *args = pf_add_step(builder, "score corners", &score_kernels[detection->detector],
                                       shape, sizeof *args);
-    pf_step_reads(builder, &args->image, image);
+    pf_step_streams(builder, &args->image, image);
     pf_step_reads(builder, &args->mask, pf_buffer_of(builder, detection->mask));
     pf_step_writes(builder, &args->cells, detection->cells);
     pf_step_writes(builder, &args->best, detection->best);

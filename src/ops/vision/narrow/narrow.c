@@ -33,7 +33,7 @@ static void lower_narrow(pf_builder *builder, const pf_node *node)
     };
     const pf_kernel *kernel = pf_lowers_to_vectors(builder) ? &vector_kernel : &narrow_kernel;
     pf_narrow_args *args = pf_add_step(builder, "narrow", kernel, shape, sizeof *args);
-    pf_step_reads(builder, &args->source, pf_buffer_of(builder, node->inputs[0]));
+    pf_step_streams(builder, &args->source, pf_buffer_of(builder, node->inputs[0]));
     pf_step_writes(builder, &args->target, target);
     pf_step_follows(builder, &args->black, &options->black);
     pf_step_follows(builder, &args->white, &options->white);

@@ -36,7 +36,7 @@ static pf_pyramid_args *add_pyramid_step(pf_builder *builder, pf_buffer source, 
     };
     const pf_kernel *kernel = is_vector ? &vector_kernel : &pyramid_kernel;
     pf_pyramid_args *args = pf_add_step(builder, "pyramid", kernel, shape, sizeof *args);
-    pf_step_reads(builder, &args->source, source);
+    pf_step_streams(builder, &args->source, source);
     pf_step_writes(builder, &args->target, target);
     args->source_level = source_level;
     return args;

@@ -43,7 +43,7 @@ static pf_remap_args *add_remap_step(pf_builder *builder, const pf_node *node, p
             ? pf_add_step(builder, node->op->name, &vector_kernel, shape, sizeof(pf_run_args))
             : pf_add_step(builder, node->op->name, kernel, shape, sizeof *args);
     pf_step_reads(builder, &args->source, pf_buffer_of(builder, node->inputs[0]));
-    pf_step_reads(builder, &args->map, map);
+    pf_step_streams(builder, &args->map, map);
     pf_step_writes(builder, &args->target, target);
     pf_step_follows(builder, &args->border, &options->border);
     args->channels = (int32_t)pf_format_pixel_size(type.format);

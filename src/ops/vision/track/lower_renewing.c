@@ -80,8 +80,8 @@ static pf_buffer lower_new_corners(const pf_tracker *tracker, const pf_detection
     pf_step_reads(builder, &args->fates, fates);
     pf_step_reads(builder, &args->corners, corners);
     pf_step_writes(builder, &args->admitted, admitted);
-    args->width = pf_buffer_type(builder, tracker->image).width;
-    args->height = pf_buffer_type(builder, tracker->image).height;
+    args->width = pf_buffer_type(builder, tracker->pyramid).width;
+    args->height = pf_buffer_type(builder, tracker->pyramid).height;
     args->columns = options->grid_columns;
     args->rows = options->grid_rows;
     args->share = pf_divide_up(options->max_features, cells);
@@ -114,10 +114,10 @@ void pf_lower_renewing(const pf_tracker *tracker)
 {
     pf_detection detection = PF_DETECTION_OF(tracker->options);
     detection.has_vetoes = true;
-    pf_lower_scoring(tracker->builder, &detection, tracker->image);
+    pf_lower_scoring(tracker->builder, &detection, tracker->pyramid);
     const pf_buffer fates = lower_culling(tracker, &detection);
     const pf_buffer corners = lower_new_corners(tracker, &detection, fates);
     if (tracker->options->subpixel)
-        pf_lower_subpixel(tracker->builder, tracker->image, corners);
+        pf_lower_subpixel(tracker->builder, tracker->pyramid, corners);
     lower_renewal(tracker, fates, corners);
 }

@@ -11,8 +11,7 @@ typedef struct pf_tracker {
     const pf_track_options *options;
     pf_flow_settings flow;
     pf_tracker_camera camera; /* the left one */
-    pf_buffer image;
-    pf_buffer pyramid;
+    pf_buffer pyramid; /* its first level stands for the image, which is then read only once */
     pf_buffer state;
     pf_buffer tracks;
     pf_buffer lost;

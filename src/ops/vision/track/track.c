@@ -91,17 +91,17 @@ static pf_tracker_camera prepare_camera(const pf_camera *camera, pf_type image)
 static pf_tracker lower_left(pf_builder *builder, const pf_node *node)
 {
     const pf_track_options *options = node->options;
+    const pf_buffer image = pf_buffer_of(builder, node->inputs[0]);
     pf_tracker tracker = {
         .builder = builder,
         .options = options,
         .flow = PF_FLOW_SETTINGS_OF(options),
-        .image = pf_buffer_of(builder, node->inputs[0]),
         .state = pf_scratch_bytes(builder, sizeof(pf_tracker_state)),
         .tracks = pf_buffer_of(builder, node->outputs[0]),
         .lost = pf_buffer_of(builder, node->outputs[1]),
     };
-    tracker.camera = prepare_camera(node->config, pf_buffer_type(builder, tracker.image));
-    tracker.pyramid = pf_tracker_pyramid(&tracker, tracker.image);
+    tracker.camera = prepare_camera(node->config, pf_buffer_type(builder, image));
+    tracker.pyramid = pf_tracker_pyramid(&tracker, image);
     pf_lower_following(&tracker);
     pf_lower_renewing(&tracker);
     return tracker;
