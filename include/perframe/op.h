@@ -53,6 +53,11 @@ struct pf_op {
     size_t option_count;
     size_t options_size;
 
+    /* Roughly what one CPU core takes on small frames, for each pixel of the node's largest image
+     * and each point that it may be given. "auto" reads them; both 0 means unknown. */
+    float cpu_ns_per_pixel;
+    float cpu_ns_per_point;
+
     /* Checks what ranges cannot, and fills one type for each output. */
     pf_status (*describe)(const pf_graph *graph, const pf_node *node, pf_type *outputs,
                           pf_error *error);

@@ -26,6 +26,7 @@ typedef struct pf_launch {
 typedef struct pf_backend {
     const char *name;
     bool works_in_host_memory;
+    bool overlaps_steps; /* if not, they run in the plan's order, and can share more memory */
     const pf_kernel *copy_kernel;
 
     /* `open` fills the device's names and `state`; `close` runs if `state` was set, even in vain.

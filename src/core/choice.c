@@ -6,16 +6,13 @@
 #include "core/pipeline.h"
 #include "core/util.h"
 
+#include <math.h>
 #include <stdio.h>
 
-enum {
-    /* Up to here one CPU core is done with any built-in operation before a GPU frame has come back.
-     */
-    TINY_FRAME_PIXELS = 64 * 64,
+/* About the least that a frame takes on a GPU, from its launch to its results. */
+static const double gpu_floor_ns = 15000;
 
-    /* A point is worked on through a window on each of a few levels. */
-    PIXELS_PER_POINT = 1024,
-};
+static const double copy_ns_per_pixel = 0.1;
 
 static pf_status check_graph(const pf_graph *graph, pf_error *error)
 {
@@ -37,17 +34,35 @@ static bool has_device_port(const pf_graph *graph)
     return false;
 }
 
+static double pixels_of(const pf_graph *graph, pf_value value)
+{
+    const pf_type type = pf_value_type(graph, value);
+    return (double)type.width * type.height;
+}
+
+static double cpu_ns_for(const pf_graph *graph, const pf_node *node)
+{
+    const pf_op *op = node->op;
+    if (op->cpu_ns_per_pixel == 0 && op->cpu_ns_per_point == 0)
+        return INFINITY;
+    double pixels = 0;
+    double points = 0;
+    for (int i = 0; i < PF_MAX_NODE_VALUES; i++) {
+        pixels = fmax(pixels, pixels_of(graph, node->inputs[i]));
+        pixels = fmax(pixels, pixels_of(graph, node->outputs[i]));
+        points += pf_value_type(graph, node->inputs[i]).capacity;
+    }
+    return pixels * op->cpu_ns_per_pixel + points * op->cpu_ns_per_point;
+}
+
 static bool is_tiny(const pf_graph *graph)
 {
-    for (int i = 0; i < graph->value_count; i++) {
-        const pf_graph_value *value = &graph->values[i];
-        int64_t pixels = (int64_t)value->type.width * value->type.height;
-        if (value->origin == PF_ORIGIN_INPUT)
-            pixels += (int64_t)value->type.capacity * PIXELS_PER_POINT;
-        if (pixels > TINY_FRAME_PIXELS)
-            return false;
-    }
-    return true;
+    double ns = 0;
+    for (int i = 0; i < graph->port_count; i++)
+        ns += pixels_of(graph, graph->ports[i].value) * copy_ns_per_pixel;
+    for (int i = 0; i < graph->node_count; i++)
+        ns += cpu_ns_for(graph, &graph->nodes[i]);
+    return ns < gpu_floor_ns;
 }
 
 static pf_pipeline *with_reason(pf_pipeline *pipeline, const char *reason)

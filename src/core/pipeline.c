@@ -45,6 +45,7 @@ static pf_status make_plan(pf_pipeline *pipeline, const pf_graph *graph, pf_erro
         .copy_kernel = device->backend->copy_kernel,
         .works_in_host_memory = device->backend->works_in_host_memory,
         .maps_host_memory = device->maps_host_memory,
+        .overlaps_steps = device->backend->overlaps_steps,
         .simd = device->simd,
         .multiprocessors = device->multiprocessors,
         .frames_in_flight = pipeline->options.frames_in_flight,
@@ -56,7 +57,7 @@ static pf_status make_plan(pf_pipeline *pipeline, const pf_graph *graph, pf_erro
                              device->name, plan->steps[i].stage);
     }
     if (status == PF_OK)
-        status = pf_plan_order(plan, error);
+        status = pf_plan_order(plan, &target, error);
     if (status == PF_OK)
         status = pf_plan_memory(plan, &target, error);
     return status;
@@ -115,8 +116,26 @@ static pf_status warm_up(pf_pipeline *pipeline, pf_error *error)
             status = pf_wait(frame, PF_FOREVER, error);
         pf_release(frame);
     }
-    pf_reset(pipeline);
     pf_ledger_clear(pipeline);
+    return status;
+}
+
+/* As pf_reset does, but now, so that the first frame does not pay for it. */
+static pf_status forget_warm_up(pf_pipeline *pipeline, pf_error *error)
+{
+    const pf_plan *plan = &pipeline->plan;
+    const int phase = (int)(pipeline->submissions % PF_PHASES);
+    pf_status status = PF_OK;
+    for (int i = 0; status == PF_OK && i < plan->buffer_count; i++) {
+        const pf_plan_buffer *buffer = &plan->buffers[i];
+        if (buffer->role != PF_ROLE_PREVIOUS)
+            continue;
+        void *zeros = calloc(1, buffer->size);
+        void *block = pipeline->blocks[pf_frame_block(pipeline->frames, phase, buffer)];
+        status = zeros ? pf_device_copy(pipeline->device, block, zeros, buffer->size, error)
+                       : pf_out_of_memory(error);
+        free(zeros);
+    }
     return status;
 }
 
@@ -137,6 +156,8 @@ static pf_status compile(pf_pipeline *pipeline, const pf_graph *graph,
         status = pipeline->device->backend->prepare(pipeline, error);
     if (status == PF_OK)
         status = warm_up(pipeline, error);
+    if (status == PF_OK)
+        status = forget_warm_up(pipeline, error);
     return status;
 }
 

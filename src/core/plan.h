@@ -82,6 +82,7 @@ typedef struct pf_target {
     const pf_kernel *copy_kernel;
     bool works_in_host_memory;
     bool maps_host_memory;
+    bool overlaps_steps;
     pf_simd simd;
     int multiprocessors;
     int frames_in_flight;
@@ -108,7 +109,7 @@ typedef struct pf_plan {
 /* The three passes, in order. pf_plan_free cleans up after a failure too. */
 pf_status pf_plan_lower(pf_plan *plan, const pf_graph *graph, const pf_target *target,
                         pf_error *error);
-pf_status pf_plan_order(pf_plan *plan, pf_error *error);
+pf_status pf_plan_order(pf_plan *plan, const pf_target *target, pf_error *error);
 pf_status pf_plan_memory(pf_plan *plan, const pf_target *target, pf_error *error);
 void pf_plan_free(pf_plan *plan);
 

@@ -20,7 +20,7 @@ static bool conflict(const pf_plan_step *a, const pf_plan_step *b)
     return false;
 }
 
-pf_status pf_plan_order(pf_plan *plan, pf_error *error)
+pf_status pf_plan_order(pf_plan *plan, const pf_target *target, pf_error *error)
 {
     const size_t count = plan->step_count;
     plan->waits = pf_new_array(count * count, sizeof *plan->waits);
@@ -30,7 +30,9 @@ pf_status pf_plan_order(pf_plan *plan, pf_error *error)
     for (int later = 0; later < plan->step_count; later++) {
         bool *waits = &plan->waits[later * count];
         for (int earlier = later - 1; earlier >= 0; earlier--) {
-            if (waits[earlier] || !conflict(&plan->steps[later], &plan->steps[earlier]))
+            if (waits[earlier])
+                continue;
+            if (target->overlaps_steps && !conflict(&plan->steps[later], &plan->steps[earlier]))
                 continue;
             waits[earlier] = true;
             for (int i = 0; i < earlier; i++)

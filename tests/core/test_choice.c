@@ -12,7 +12,6 @@ static pf_device *open_auto(void)
     return device;
 }
 
-/* "auto" counts images of up to 64x64 pixels as tiny. */
 static pf_graph *copy_graph(int width)
 {
     pf_graph *graph = pf_graph_create();
@@ -23,8 +22,7 @@ static pf_graph *copy_graph(int width)
 static pf_graph *cpu_only_graph(void)
 {
     pf_graph *graph = pf_graph_create();
-    const pf_value image = pf_input_image(graph, "in", 65, 64, PF_GRAY8);
-    pf_output(graph, "out", accumulate_on_cpu(graph, image));
+    pf_output(graph, "out", accumulate_on_cpu(graph, gray_input(graph, "in")));
     return graph;
 }
 
@@ -54,9 +52,26 @@ TEST(auto_chooses_for_each_graph_and_says_why)
     assert_string_equal(pf_device_name(device), "cuda:0");
     assert_chosen(device, cpu_only_graph(), "cpu",
                   "cuda:0 has no kernel for the stage \"accumulate\"");
-    assert_chosen(device, copy_graph(65), "cuda:0", "the first device that has every operation");
+    assert_chosen(device, copy_graph(4096), "cuda:0", "the first device that has every operation");
     assert_chosen(device, copy_graph(64), "cpu",
                   "frames this small are done before a GPU would start");
+    pf_device_close(device);
+}
+
+TEST(auto_weighs_the_work_and_not_only_the_pixels)
+{
+    pf_device *device = open_auto();
+    for (int tracks = 0; tracks <= 1; tracks++) {
+        pf_graph *graph = pf_graph_create();
+        const pf_value image = pf_input_image(graph, "in", 64, 64, PF_GRAY8);
+        pf_output(graph, "out",
+                  tracks ? pf_track(graph, image, NULL)
+                         : pf_pyramid_level(graph, pf_pyramid(graph, image, 2), 1));
+        pf_pipeline *pipeline = compile_on(device, graph, in_flight(1, PF_WAIT_SPIN));
+        assert_string_equal(pf_device_name(pf_pipeline_device(pipeline)),
+                            tracks ? "cuda:0" : "cpu");
+        pf_pipeline_destroy(pipeline);
+    }
     pf_device_close(device);
 }
 
@@ -85,6 +100,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(auto_chooses_for_each_graph_and_says_why),
+        cmocka_unit_test(auto_weighs_the_work_and_not_only_the_pixels),
         cmocka_unit_test(auto_does_not_move_a_port_that_is_placed_on_the_gpu),
         cmocka_unit_test(a_named_device_is_used_or_refuses),
     };

@@ -98,8 +98,8 @@ static void expect_frame(const bench *used, int patches)
     assert_int_equal(spent.calls[CALL_OTHER], 0);
 }
 
-/* The first frame, like any after a reset, also clears what is kept between frames. */
-static void expect_first_frame(const bench *used)
+/* The frame after a reset also clears what is kept between frames. */
+static void expect_reset_frame(const bench *used)
 {
     const cost spent = cost_of_frame(used, NULL);
     assert_lean(used, spent);
@@ -113,12 +113,11 @@ TEST(every_frame_is_no_allocation_one_launch_and_one_wait)
             pf_compile_options options = in_flight(frames, wait);
             options.stage_detail = frames == 2;
             bench used = bench_new(options);
-            expect_first_frame(&used);
             for (int time = 0; time < 8; time++)
                 expect_frame(&used, 0);
 
             pf_reset(used.pipeline);
-            expect_first_frame(&used);
+            expect_reset_frame(&used);
             expect_frame(&used, 0);
             bench_free(&used);
         }
@@ -136,7 +135,7 @@ static void expect_patches(const bench *used, int patches)
 TEST(a_change_patches_only_the_nodes_that_use_the_option)
 {
     bench used = bench_new(in_flight(1, PF_WAIT_SPIN));
-    expect_first_frame(&used);
+    expect_frame(&used, 0);
 
     set_option(used.pipeline, used.stereo.rectified_left, "border", 9);
     expect_patches(&used, 1);
@@ -153,7 +152,7 @@ TEST(a_change_patches_only_the_nodes_that_use_the_option)
 TEST(a_binding_patches_one_node_and_a_staged_one_none)
 {
     bench used = bench_new(in_flight(1, PF_WAIT_SPIN));
-    expect_first_frame(&used);
+    expect_frame(&used, 0);
     const cost staged = cost_of_frame(&used, &used.pair.left);
     assert_lean(&used, staged);
     assert_int_equal(staged.calls[CALL_PATCH], 0);

@@ -222,6 +222,7 @@ static pf_location cuda_locate(pf_device *device, void *data, size_t size, void 
 
 const pf_backend pf_cuda_backend = {
     .name = "cuda",
+    .overlaps_steps = true,
     .copy_kernel = &pf_cuda_copy_kernel,
     .open = cuda_open,
     .close = cuda_close,

@@ -76,6 +76,7 @@ const pf_op pf_clahe_op = {
     .inputs = {"image"},
     .outputs = {"image"},
     PF_OPTIONS(pf_clahe_options, clahe_options),
+    .cpu_ns_per_pixel = 30,
     .describe = describe_clahe,
     .lower = lower_clahe,
 };

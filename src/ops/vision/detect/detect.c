@@ -186,6 +186,7 @@ const pf_op pf_detect_op = {
     .inputs = {"image"},
     .outputs = {"corners"},
     PF_OPTIONS(pf_detect_options, detect_options),
+    .cpu_ns_per_pixel = 4,
     .describe = describe_detect,
     .lower = lower_detect,
 };

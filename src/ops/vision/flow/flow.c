@@ -110,6 +110,7 @@ const pf_op pf_flow_op = {
     .inputs = {"from", "to", "points"},
     .outputs = {"points"},
     PF_OPTIONS(pf_flow_options, flow_options),
+    .cpu_ns_per_point = 2000,
     .describe = describe_flow,
     .lower = lower_flow,
 };

@@ -52,6 +52,7 @@ const pf_op pf_narrow_op = {
     .inputs = {"image"},
     .outputs = {"image"},
     PF_OPTIONS(pf_narrow_options, narrow_options),
+    .cpu_ns_per_pixel = 0.5F,
     .describe = describe_narrow,
     .lower = lower_narrow,
 };

@@ -89,6 +89,7 @@ const pf_op pf_pyramid_op = {
     .inputs = {"image"},
     .outputs = {"pyramid"},
     PF_OPTIONS(level_options, pyramid_options),
+    .cpu_ns_per_pixel = 0.5F,
     .describe = describe_pyramid,
     .lower = lower_pyramid,
 };
@@ -135,6 +136,7 @@ const pf_op pf_pyramid_level_op = {
     .inputs = {"pyramid"},
     .outputs = {"image"},
     PF_OPTIONS(level_options, one_level_options),
+    .cpu_ns_per_pixel = 0.1F,
     .describe = describe_level,
     .lower = lower_level,
 };

@@ -75,6 +75,7 @@ const pf_op pf_remap_op = {
     .inputs = {"image", "map"},
     .outputs = {"image"},
     PF_OPTIONS(pf_remap_options, remap_options),
+    .cpu_ns_per_pixel = 3,
     .describe = describe_remap,
     .lower = lower_remap,
 };
@@ -151,6 +152,7 @@ const pf_op pf_rectify_op = {
     .inputs = {"image"},
     .outputs = {"image"},
     PF_OPTIONS(pf_remap_options, remap_options),
+    .cpu_ns_per_pixel = 1,
     .describe = describe_rectify,
     .lower = lower_rectify,
 };

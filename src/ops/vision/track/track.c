@@ -154,6 +154,7 @@ const pf_op pf_track_op = {
     .inputs = {"image"},
     .outputs = {"tracks", "lost"},
     PF_OPTIONS(pf_track_options, track_options),
+    .cpu_ns_per_pixel = 50,
     .describe = describe_mono,
     .lower = lower_mono,
 };
@@ -164,6 +165,7 @@ const pf_op pf_track_stereo_op = {
     .inputs = {"left", "right"},
     .outputs = {"tracks", "lost"},
     PF_OPTIONS(pf_track_options, track_options),
+    .cpu_ns_per_pixel = 80,
     .describe = describe_stereo,
     .lower = lower_stereo,
 };
