@@ -66,6 +66,7 @@ pf_status pf_books_open(pf_books *books, const pf_plan *plan, bool stage_detail,
     books->moments = pf_new_array(2 * most_claims, sizeof *books->moments);
     if (!books->accounts || !books->step_accounts || !books->claims || !books->moments)
         return pf_out_of_memory(error);
+    books->totals = (pf_ledger){0};
     books->step_count = plan->step_count;
     books->stage_detail = stage_detail;
 

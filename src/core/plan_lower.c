@@ -63,8 +63,8 @@ static pf_buffer lower_constant(pf_builder *builder, const pf_graph_value *value
 
 static void lower_node(pf_builder *builder, const pf_graph *graph, int index)
 {
-    pf_node node = builder->plan->nodes[index];
-    node.config = graph->nodes[index].config;
+    pf_node node = graph->nodes[index];
+    node.options = builder->plan->nodes[index].options;
     for (int i = 0; i < PF_MAX_NODE_VALUES && node.outputs[i].id; i++) {
         const pf_type type = pf_value_type(graph, node.outputs[i]);
         builder->value_buffers[node.outputs[i].id - 1] = pf_scratch(builder, type);

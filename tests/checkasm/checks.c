@@ -98,6 +98,11 @@ static void run_assignment(void **state)
     const int case_count = task->check->case_count > 1 ? test_repeats(task->check->case_count) : 1;
     for (int number = 0; number < case_count; number++)
         item_count += run_case(task->check, task->settings, number);
+
+    /* The few cases of a shortened run may all be blank, and would then have compared nothing. */
+    for (int number = case_count;
+         task->check->makes_lists && item_count == 0 && number < task->check->case_count; number++)
+        item_count += run_case(task->check, task->settings, number);
     assert_int_equal(item_count > 0, task->check->makes_lists);
 }
 

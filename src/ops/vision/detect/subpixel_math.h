@@ -54,8 +54,8 @@ PF_INLINE void pf_add_edge(pf_edge_sums *sums, pf_view image, pf_point estimate,
     const int gx = 3 * (above[1] - above[-1] + below[1] - below[-1]) + 10 * (level[1] - level[-1]);
     const int gy = 3 * (below[-1] - above[-1] + below[1] - above[1]) + 10 * (below[0] - above[0]);
     const int weight = pf_subpixel_weight(x, estimate.x) * pf_subpixel_weight(y, estimate.y);
-    const int64_t weighted_x = (int64_t)(weight * gx);
-    const int64_t weighted_y = (int64_t)(weight * gy);
+    const int64_t weighted_x = (int64_t)weight * gx;
+    const int64_t weighted_y = (int64_t)weight * gy;
     sums->xx += weighted_x * gx;
     sums->xy += weighted_x * gy;
     sums->yy += weighted_y * gy;
