@@ -149,7 +149,7 @@ typedef struct ring {
 static void start_ring(ring *slots, pf_sequence *sequence, size_t slot_count)
 {
     pf_image images[3];
-    for (size_t i = 0; i < slot_count; i++)
+    for (size_t i = 0; i < COUNT_OF(images); i++)
         images[i] = (pf_image){slots->pixels[i], WIDTH, WIDTH, HEIGHT, PF_GRAY8, 0};
     slots->prefetch = pf_prefetch_start(sequence, images, slot_count, NULL);
     assert_non_null(slots->prefetch);
