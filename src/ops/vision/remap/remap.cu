@@ -56,20 +56,31 @@ __device__ __forceinline__ bool is_interior(pf_view source, const word_positions
     return below(fixed.x, source.width) & below(fixed.y, source.height);
 }
 
+// pf_remap_blend, with weights that leave the level in the top byte.
+__device__ __forceinline__ uint32_t blend(const uint8_t *top, const uint8_t *bottom, uint32_t x,
+                                          uint32_t y)
+{
+    constexpr uint32_t whole = 1 << (24 - PF_REMAP_BITS);
+    const uint32_t right = x % PF_REMAP_ONE;
+    const uint32_t left = PF_REMAP_ONE - right;
+    const uint32_t down = y % PF_REMAP_ONE * (whole / PF_REMAP_ONE);
+    return (top[0] * left + top[1] * right) * (whole - down) +
+           ((bottom[0] * left + bottom[1] * right) * down + (1 << 23));
+}
+
 // For positions that are interior, in a source whose offsets fit in 32 bits.
 __device__ __forceinline__ uint32_t sample_word(pf_view source, const word_positions &fixed)
 {
-    uint32_t pixels = 0;
+    const uint8_t *next_rows = source.data + source.stride;
+    uint32_t levels[pixels_per_word];
 #pragma unroll
     for (int i = 0; i < pixels_per_word; i++) {
         const uint32_t offset =
             (fixed.y[i] >> PF_REMAP_BITS) * source.stride + (fixed.x[i] >> PF_REMAP_BITS);
-        const uint8_t *top = source.data + offset;
-        const uint8_t *bottom = source.data + (offset + source.stride);
-        pixels += pf_remap_blend(top[0], top[1], bottom[0], bottom[1], fixed.x[i], fixed.y[i])
-                  << 8 * i;
+        levels[i] = blend(source.data + offset, next_rows + offset, fixed.x[i], fixed.y[i]);
     }
-    return pixels;
+    return __byte_perm(__byte_perm(levels[0], levels[1], 0x73),
+                       __byte_perm(levels[2], levels[3], 0x73), 0x5410);
 }
 
 // A thread makes a word in each of two rows. One test covers both, so that all their loads are in
