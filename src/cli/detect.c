@@ -54,27 +54,13 @@ static pf_status read_images(detect_run *run, pf_error *error)
     return read_mask(request->mask, run->image.width, run->image.height, &run->mask, error);
 }
 
-static pf_value describe_image(pf_graph *graph, const detect_run *run)
-{
-    const pf_image *image = &run->image;
-    pf_value input = pf_input_image(graph, "image", image->width, image->height, image->format);
-    if (image->format != PF_GRAY16)
-        return input;
-
-    pf_narrow_options options;
-    pf_narrow_defaults(&options, sizeof options);
-    options.black = run->levels.black;
-    options.white = run->levels.white;
-    return pf_narrow(graph, input, &options);
-}
-
 static pf_status find_corners(detect_run *run, pf_error *error)
 {
     pf_graph *graph = pf_graph_create();
     pf_detect_options options = run->request->detection;
     if (run->mask.data)
         options.mask = pf_constant_image(graph, &run->mask);
-    pf_value image = describe_image(graph, run);
+    pf_value image = levels_describe_input(graph, "image", &run->image, &run->levels);
     pf_output(graph, "corners", pf_detect(graph, image, &options));
     run->pipeline = open_pipeline(graph, &run->request->common, false, error);
     pf_graph_destroy(graph);

@@ -1,5 +1,7 @@
 #include "files.h"
 
+#include "images.h"
+
 #include <float.h>
 #include <math.h>
 #include <string.h>
@@ -100,14 +102,31 @@ pf_status check_json_is_alone(const char *path, const common_options *common, pf
     return PF_OK;
 }
 
+/* Rounding to 8 bits would make black of every low level. This works in place, because each byte
+ * is written at or before the sample that it comes from. */
+static void narrow_mask(pf_image *mask)
+{
+    for (int y = 0; y < mask->height; y++) {
+        uint8_t *row = image_row(mask, y);
+        const uint16_t *samples = (const uint16_t *)row;
+        for (int x = 0; x < mask->width; x++)
+            row[x] = samples[x] != 0 ? UINT8_MAX : 0;
+    }
+    mask->format = PF_GRAY8;
+}
+
 pf_status read_mask(const char *path, int width, int height, pf_image *mask, pf_error *error)
 {
-    pf_status status = pf_image_read(path, PF_GRAY8, mask, error);
-    if (status == PF_OK && (mask->width != width || mask->height != height)) {
+    int32_t max_level;
+    if (pf_image_read_gray(path, mask, &max_level, error) != PF_OK)
+        return error->status;
+    if (mask->width != width || mask->height != height) {
         return pf_fail(error, PF_ERROR_INPUT, "%s: the mask is %dx%d, but the image is %dx%d", path,
                        mask->width, mask->height, width, height);
     }
-    return status;
+    if (mask->format == PF_GRAY16)
+        narrow_mask(mask);
+    return PF_OK;
 }
 
 void write_csv_float(FILE *stream, float number, char separator)

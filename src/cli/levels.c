@@ -27,6 +27,15 @@ static int white_of_samples(const pf_image *images, int count)
     return UINT16_MAX;
 }
 
+pf_status levels_check_pair(const int32_t max_levels[2], pf_error *error)
+{
+    if (max_levels[0] == max_levels[1])
+        return PF_OK;
+    return pf_fail(error, PF_ERROR_INPUT,
+                   "the left camera's levels go up to %d, but the right one's to %d", max_levels[0],
+                   max_levels[1]);
+}
+
 pf_status levels_choose(level_range *range, const pf_image *images, int count, int max_level,
                         pf_error *error)
 {
@@ -49,6 +58,20 @@ pf_status levels_choose(level_range *range, const pf_image *images, int count, i
                        range->black, range->white, range->origin);
     }
     return PF_OK;
+}
+
+pf_value levels_describe_input(pf_graph *graph, const char *name, const pf_image *image,
+                               const level_range *range)
+{
+    pf_value input = pf_input_image(graph, name, image->width, image->height, image->format);
+    if (image->format != PF_GRAY16)
+        return input;
+
+    pf_narrow_options options;
+    pf_narrow_defaults(&options, sizeof options);
+    options.black = range->black;
+    options.white = range->white;
+    return pf_narrow(graph, input, &options);
 }
 
 void levels_print(FILE *stream, const level_range *range)

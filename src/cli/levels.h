@@ -23,9 +23,16 @@ typedef struct level_range {
      .help = "the level that becomes 255 (default: from the file, or the first frame's range)"}
 // clang-format on
 
+/* One range serves both cameras of a pair, or matching them would fail. */
+pf_status levels_check_pair(const int32_t max_levels[2], pf_error *error);
+
 /* Completes the range from the first frame's `count` images and their header's `max_level`. */
 pf_status levels_choose(level_range *range, const pf_image *images, int count, int max_level,
                         pf_error *error);
+
+/* Adds the image as an input, and narrows it to 8 bits if it is deeper. */
+pf_value levels_describe_input(pf_graph *graph, const char *name, const pf_image *image,
+                               const level_range *range);
 
 /* Nothing, and null, for 8-bit images. */
 void levels_print(FILE *stream, const level_range *range);

@@ -2,12 +2,14 @@
 #include "calibration.h"
 #include "commands.h"
 #include "files.h"
+#include "levels.h"
 #include "process.h"
 #include "rectifier.h"
 #include "report.h"
 #include "running.h"
 
 #include <math.h>
+#include <sys/stat.h>
 
 typedef struct rectify_request {
     common_options common;
@@ -16,6 +18,7 @@ typedef struct rectify_request {
     const char *folder;
     pf_rectification_options rectification;
     pf_remap_options remapping;
+    level_range levels;
 } rectify_request;
 
 /* Starts zeroed, and end_run releases whatever part of it was set up. */
@@ -23,6 +26,7 @@ typedef struct rectify_run {
     const rectify_request *request;
     int camera_count;
     pf_image images[2];
+    level_range levels;
     rectifier plan;
     pf_pipeline *pipeline;
     pf_frame *frame;
@@ -53,14 +57,43 @@ static pf_status check_request(const rectify_request *request, pf_error *error)
     return PF_OK;
 }
 
+/* A pipe can be read only once, so its header is not looked at first. */
+static bool is_deep_file(const char *path)
+{
+    struct stat file;
+    pf_image shape;
+    return stat(path, &file) == 0 && S_ISREG(file.st_mode) &&
+           pf_image_probe(path, &shape, NULL) == PF_OK && shape.format == PF_GRAY16;
+}
+
+static pf_status read_image(const char *path, pf_image *image, int32_t *max_level, pf_error *error)
+{
+    if (is_deep_file(path))
+        return pf_image_read_gray(path, image, max_level, error);
+    *max_level = UINT8_MAX;
+    return pf_image_read(path, PF_AS_STORED, image, error);
+}
+
+static pf_status read_images(rectify_run *run, pf_error *error)
+{
+    const word_list *inputs = &run->request->inputs;
+    int32_t max_levels[2] = {0, 0};
+    run->camera_count = (int)inputs->count;
+    for (int camera = 0; camera < run->camera_count; camera++) {
+        if (read_image(inputs->words[camera], &run->images[camera], &max_levels[camera], error))
+            return error->status;
+    }
+    if (run->camera_count == 2 && levels_check_pair(max_levels, error) != PF_OK)
+        return error->status;
+    run->levels = run->request->levels;
+    return levels_choose(&run->levels, run->images, run->camera_count, max_levels[0], error);
+}
+
 static pf_status read_inputs(rectify_run *run, pf_error *error)
 {
     const rectify_request *request = run->request;
-    run->camera_count = (int)request->inputs.count;
-    for (int camera = 0; camera < run->camera_count; camera++) {
-        if (pf_image_read(request->inputs.words[camera], PF_AS_STORED, &run->images[camera], error))
-            return error->status;
-    }
+    if (read_images(run, error) != PF_OK)
+        return error->status;
     pf_calibration raw;
     if (read_calibration(&request->calibration, run->images, run->camera_count, &raw, error))
         return error->status;
@@ -72,8 +105,7 @@ static pf_status remap_images(rectify_run *run, pf_error *error)
     pf_graph *graph = pf_graph_create();
     for (int camera = 0; camera < run->camera_count; camera++) {
         const pf_image *image = &run->images[camera];
-        pf_value raw =
-            pf_input_image(graph, camera_names[camera], image->width, image->height, image->format);
+        pf_value raw = levels_describe_input(graph, camera_names[camera], image, &run->levels);
         pf_value view = rectifier_apply(&run->plan, graph, camera, raw, &run->request->remapping);
         pf_output(graph, image_file(camera), view);
     }
@@ -132,19 +164,21 @@ static pf_status report(const rectify_run *run, pf_error *error)
 
     if (run->request->common.json) {
         // clang-format off
-        json_t *results = json_pack("{si si sf sf sf sf so}",
+        json_t *results = json_pack("{si si sf sf sf sf so so}",
             "width", camera->width,
             "height", camera->height,
             "fx", camera->fx,
             "fy", camera->fy,
             "cx", camera->cx,
             "cy", camera->cy,
-            "baseline", report_number(baseline));
+            "baseline", report_number(baseline),
+            "levels", levels_report(&run->levels));
         // clang-format on
         return report_print_json("rectify", report_device(run->pipeline), results, error);
     }
 
     report_print_device(stdout, run->pipeline);
+    levels_print(stdout, &run->levels);
     printf("Camera: %dx%d, focal length %.2f, centre (%.2f, %.2f)", camera->width, camera->height,
            camera->fx, camera->cx, camera->cy);
     if (is_pair)
@@ -191,6 +225,7 @@ pf_status rectify_command(int argc, char **argv, pf_error *error)
          .help = "of the new images (default: the left image's)"},
         {"height", .value = "N", .integer = &view->height, .min = 1, .max = PF_MAX_IMAGE_SIDE,
          .help = "likewise"},
+        LEVEL_FLAGS(&request.levels),
         {0},
     };
     const command_syntax syntax = {

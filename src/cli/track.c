@@ -107,14 +107,24 @@ static pf_status choose_calibration(track_run *run, pf_error *error)
     return PF_OK;
 }
 
-/* One range of levels serves both cameras, or matching them would fail. */
-static pf_status check_depths(const pf_sequence_info *info, pf_error *error)
+static pf_status check_pair(const track_run *run, pf_error *error)
 {
-    if (info->camera_count == 1 || info->max_levels[0] == info->max_levels[1])
+    const pf_sequence_info *info = run->info;
+    if (info->camera_count == 1)
         return PF_OK;
-    return pf_fail(error, PF_ERROR_INPUT,
-                   "the left camera's levels go up to %d, but the right one's to %d",
-                   info->max_levels[0], info->max_levels[1]);
+
+    const track_request *request = run->request;
+    const pf_image *left = &info->shapes[0];
+    const pf_image *right = &info->shapes[1];
+    if (!request->rectify && (left->width != right->width || left->height != right->height)) {
+        const word_list *inputs =
+            request->right_inputs.count > 0 ? &request->right_inputs : &request->inputs;
+        return pf_fail(error, PF_ERROR_INPUT,
+                       "%s: the right image is %dx%d, but the left one is %dx%d; only --rectify "
+                       "takes a pair of two sizes",
+                       inputs->words[0], right->width, right->height, left->width, left->height);
+    }
+    return levels_check_pair(info->max_levels, error);
 }
 
 static pf_status open_tracker(track_run *run, pf_error *error)
@@ -365,7 +375,7 @@ static pf_status track(track_run *run, pf_error *error)
         return error->status;
     run->info = pf_sequence_info_of(run->sequence);
 
-    if (check_depths(run->info, error) != PF_OK || choose_calibration(run, error) != PF_OK ||
+    if (check_pair(run, error) != PF_OK || choose_calibration(run, error) != PF_OK ||
         open_tracker(run, error) != PF_OK || open_outputs(run, error) != PF_OK ||
         track_frames(run, error) != PF_OK || pf_outputs_commit(run->outputs, error) != PF_OK)
         return error->status;

@@ -153,3 +153,9 @@ def test_an_interrupted_run_leaves_nothing(
         _, messages = process.communicate()
     assert (process.returncode, messages) == (-number, b"")
     assert contents(Path.cwd()) == before
+
+
+def test_a_pair_of_two_sizes(cli: Command, recording: Recording) -> None:
+    cv2.imwrite("small.png", texture(60, 40))
+    message = cli.fail("track", recording.left[0], "--right", "small.png", *OUTPUTS)
+    assert "small.png: the right image is 60x40, but the left one is 200x150" in message

@@ -69,3 +69,42 @@ def test_a_deep_recording_must_be_deep_throughout(cli: Command) -> None:
     cv2.imwrite("deep.png", deepen(texture(), 4095))
     assert "65535" in cli.fail("track", "deep.png", "--right", "plain.png")
     assert "plain.png: the image is gray8" in cli.fail("track", "deep.png", "plain.png")
+
+
+def rectified(cli: Command, recording: Recording, *flags: object) -> np.ndarray:
+    pair = [recording.left[0], recording.right[0]]
+    cli.run("rectify", *pair, "--calib", *recording.calibrations, *flags, "-o", "out")
+    return np.hstack([read_image("out/left.png"), read_image("out/right.png")])
+
+
+@pytest.mark.parametrize(("black", "white"), [(0, 4095), (0, 65535), (30000, 30510)])
+def test_rectify_takes_the_same_levels(
+    cli: Command, recording: Recording, black: int, white: int
+) -> None:
+    plain = rectified(cli, recording)
+    for path in (recording.left[0], recording.right[0]):
+        cv2.imwrite(str(path), deepen(read_image(path), white, black))
+    flags = ["--black", black, "--white", white] if black else []
+    assert np.array_equal(rectified(cli, recording, *flags), plain)
+
+    words = ["--calib", *recording.calibrations, *flags, "-o", "out"]
+    assert cli.report("rectify", recording.left[0], *words)["levels"]["white"] == white
+    assert "to 255" in cli.fail("rectify", recording.left[0], recording.right[1], *words)
+
+
+def test_only_zero_is_black_in_a_deep_mask(cli: Command) -> None:
+    mask = np.ones((HEIGHT, WIDTH), np.uint16)
+    mask[:, :40] = 0
+    mask[:, 120:] = 256
+    cv2.imwrite("deep.png", mask)
+    cv2.imwrite("plain.png", (mask > 0).astype(np.uint8))
+    cv2.imwrite("image.png", texture())
+    expected = corners_of(cli, "image.png", "--mask", "plain.png")
+    assert corners_of(cli, "image.png", "--mask", "deep.png") == expected
+
+
+def test_rectify_reads_a_pipe_once(cli: Command, recording: Recording) -> None:
+    words = ["rectify", "/dev/stdin", "--calib", recording.calibrations[0], "-o", "out"]
+    result = cli.attempt(*words, input="P2 200 150 1023\n" + "1023 " * (WIDTH * HEIGHT))
+    assert result.returncode == 0, result.stderr
+    assert read_image("out/left.png")[HEIGHT // 2, WIDTH // 2] == 255
