@@ -106,18 +106,18 @@ typedef struct pf_calibration_options {
     uint32_t size;
     int32_t width; /* the image size, for a file that states none */
     int32_t height;
-    int32_t chosen_count; /* 1 or 2 takes `chosen`; 0 takes all, and fails if there are over two */
+    int32_t chosen_count; /* 1 or 2 takes `chosen`; 0 takes all, or fails if there are over two */
     int32_t chosen[2];    /* the left and right camera, counted from 0 through all the files */
     int32_t rectified;    /* 1 describes the rectified images (P_rect in KITTI, P in ROS) */
-    int32_t reserved;
-    const char *model; /* a lens model's name, which overrules the files'; or NULL */
+    int32_t pose_is_optional; /* 1 accepts a pair with no pose, and leaves its translation 0 */
+    const char *model;        /* a lens model's name, which overrules the files'; or NULL */
 } pf_calibration_options;
 
 PF_API void pf_calibration_defaults(pf_calibration_options *options, size_t size);
 
 /* Reads one or two cameras from `count` files of one family, the left camera first. The result has
- * passed pf_camera_check or pf_rig_check. Where a file is ambiguous, the message names the
- * command's flag for the option that settles it: --size, --cameras or --model. */
+ * passed pf_camera_check, or pf_rig_check if it has a pose. Where a file is ambiguous, the message
+ * names the command's flag for the option that settles it: --size, --cameras or --model. */
 PF_API pf_status pf_calibration_read(const char *const *paths, size_t count,
                                      const pf_calibration_options *options,
                                      pf_calibration *calibration, pf_error *error);

@@ -97,7 +97,10 @@ static void print_table(const pf_calibration *calibration)
     }
     print_camera("Left", &calibration->rig.left);
     print_camera("Right", &calibration->rig.right);
-    print_rig(&calibration->rig);
+    if (baseline_of(&calibration->rig) > 0)
+        print_rig(&calibration->rig);
+    else
+        puts("\nNo pose is stated; for stereo, add the file with R and T");
 }
 
 /* As JSON -------------------------------------------------------------------------------------- */
@@ -154,7 +157,8 @@ static pf_status print_json(const pf_calibration *calibration, pf_error *error)
 
     const char *family = pf_calibration_family_name((pf_calibration_family)calibration->family);
     json_t *files = json_pack("{ss so}", "family", family, "cameras", cameras);
-    json_t *rig = calibration->camera_count == 2 ? describe_rig(&calibration->rig) : json_object();
+    json_t *rig =
+        baseline_of(&calibration->rig) > 0 ? describe_rig(&calibration->rig) : json_object();
     return report_print_exact_json("calib", files, rig, error);
 }
 

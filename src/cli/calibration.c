@@ -68,12 +68,13 @@ static const char *file_of(const calibration_request *request, int camera)
 
 /* `image` gives the size when neither the files nor --size do. It may be NULL. */
 static pf_status read_files(const calibration_request *request, const pf_image *image,
-                            pf_calibration *calibration, pf_error *error)
+                            bool needs_pose, pf_calibration *calibration, pf_error *error)
 {
     pf_calibration_options options;
     pf_calibration_defaults(&options, sizeof options);
     options.width = image ? image->width : 0;
     options.height = image ? image->height : 0;
+    options.pose_is_optional = !needs_pose;
     options.model = request->model;
     options.rectified = request->is_rectified;
     if ((request->size && parse_size(request->size, &options, error) != PF_OK) ||
@@ -93,13 +94,13 @@ static pf_status read_files(const calibration_request *request, const pf_image *
 pf_status read_cameras(const calibration_request *request, pf_calibration *calibration,
                        pf_error *error)
 {
-    return read_files(request, NULL, calibration, error);
+    return read_files(request, NULL, false, calibration, error);
 }
 
 pf_status read_calibration(const calibration_request *request, const pf_image *images, int count,
                            pf_calibration *calibration, pf_error *error)
 {
-    if (read_files(request, &images[0], calibration, error) != PF_OK)
+    if (read_files(request, &images[0], count == 2, calibration, error) != PF_OK)
         return error->status;
 
     if (calibration->camera_count < count && request->cameras) {

@@ -174,7 +174,6 @@ def long_chain() -> Files:
         (changed("vins", "PINHOLE", "BROWN"), "cam0:1: model_type", ["--model", "pinhole"]),
         (changed("ros-ini", "e-05 0.0", "e-05"), "ost:18: distortion", ["--model", "pinhole"]),
         (long_chain(), "chain:14: cam2", ["--cameras", "1,2"]),
-        (rig.kitti_raw(4), "calib_cam_to_cam:22: P_rect_02", ["--cameras", "2,3"]),
     ],
 )
 def test_an_ambiguity_names_the_flag_that_settles_it(
@@ -208,7 +207,6 @@ def test_cameras_can_be_swapped_or_taken_alone(cli: Command) -> None:
         (rig.kalibr(), ["--model", "cubic"], 'no lens model "cubic"'),
         (rig.kalibr(), ["--already-rectified"], "do not describe rectified images"),
         (rig.kalibr() | rig.basalt(), [], "calib: is Basalt's, but camchain is Kalibr's"),
-        ({"a": rig.opencv()["intrinsics"]}, [], "a: R: missing"),
         ({"a": rig.opencv()["extrinsics"]}, [], "a: M1: missing"),
         ({"a": rig.vins()["config"]}, [], "cam0_calib"),
         ({"a": rig.ros_yaml()["left"], "b": rig.ros_yaml()["left"]}, [], "the baseline is 0"),
@@ -230,6 +228,25 @@ def test_failures_name_their_cause(
     cli: Command, files: Files, flags: list[str], words: str
 ) -> None:
     assert words in cli.fail("calib", *save(files), *flags)
+
+
+def test_intrinsics_alone_serve_for_all_but_stereo(cli: Command) -> None:
+    names = save({"a": rig.opencv()["intrinsics"]})
+    report = cli.report("calib", *names)
+    assert [intrinsics(camera) for camera in report["cameras"]] == list(rig.INTRINSICS)
+    assert "baseline" not in report
+
+    cv2.imwrite("image.png", np.zeros(rig.SIZE[::-1], np.uint8))
+    assert cli.report("track", "image.png", "--calib", *names)["calibrated"]
+    assert "a: R: missing" in cli.fail(
+        "track", "image.png", "--right", "image.png", "--calib", *names
+    )
+
+
+def test_kitti_defaults_to_its_gray_pair(cli: Command) -> None:
+    names = save(rig.kitti_raw(4))
+    assert cli.report("calib", *names) == cli.report("calib", *names, "--cameras", "0,1")
+    assert cli.report("calib", *names) != cli.report("calib", *names, "--cameras", "1,2")
 
 
 def test_the_table_shows_where_a_lens_folds(cli: Command) -> None:
@@ -275,7 +292,7 @@ REAL = [
     ("calib/orbslam3/TUM-VI.yaml", [], "equidistant", 4, 0.101087),
     ("calib/vins/cam0_pinhole.yaml", [], "pinhole", 4, None),
     ("calib/vins/cam0_mei.yaml", [], "mei", 5, None),
-    ("calib/kitti/*", ["--cameras", "0,1"], "pinhole", 5, 0.537168),
+    ("calib/kitti/*", [], "pinhole", 5, 0.537168),
     ("calib/basalt/euroc*", [], "double-sphere", 2, 0.110232),
     ("calib/basalt/tumvi*", [], "extended-unified", 2, 0.101),
     ("fisheye/tumvi/*.yaml", [], "equidistant", 4, 0.101087),

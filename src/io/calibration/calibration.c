@@ -119,11 +119,12 @@ static int choose_cameras(const file_set *files, int chosen[2])
                          reader->without_cameras ? reader->without_cameras : "has no camera");
     if (options->rectified && !reader->describes_rectified_images)
         pf_document_fail(first, 0, "%s's files do not describe rectified images", reader->name);
-    if (options->chosen_count == 0 && total > 2)
+    if (options->chosen_count == 0 && total > 2 && !reader->starts_with_its_pair)
         refuse_third_camera(files, total);
 
-    const int count = options->chosen_count > 0 ? options->chosen_count : total;
-    for (int i = 0; i < count && i < 2; i++) {
+    const int unchosen_count = total < 2 ? total : 2;
+    const int count = options->chosen_count > 0 ? options->chosen_count : unchosen_count;
+    for (int i = 0; i < count; i++) {
         chosen[i] = options->chosen_count > 0 ? options->chosen[i] : i;
         if (chosen[i] < 0 || chosen[i] >= total)
             pf_document_fail(first, 0, "there is no camera %d among %d; --cameras counts from 0",
@@ -176,6 +177,14 @@ static void read_pair(file_set *files, const int chosen[2], pf_rig *rig)
                 cause.message);
 }
 
+static bool may_leave_out_pose(const file_set *files, int number)
+{
+    const pf_family_reader *reader = readers[files->family];
+    const pf_camera_request request = request_for(files, number);
+    return files->options->pose_is_optional && reader->states_pose &&
+           !reader->states_pose(&request);
+}
+
 static void read_files(file_set *files, const char *const *paths, pf_calibration *calibration)
 {
     open_files(files, paths);
@@ -187,10 +196,13 @@ static void read_files(file_set *files, const char *const *paths, pf_calibration
     if (has_failed(files))
         return;
 
-    if (calibration->camera_count == 2)
+    if (calibration->camera_count == 2 && !may_leave_out_pose(files, chosen[1])) {
         read_pair(files, chosen, &calibration->rig);
-    else
-        calibration->rig.left = read_camera(files, chosen[0], false).camera;
+        return;
+    }
+    calibration->rig.left = read_camera(files, chosen[0], false).camera;
+    if (calibration->camera_count == 2)
+        calibration->rig.right = read_camera(files, chosen[1], false).camera;
 }
 
 static pf_status check_options(const pf_calibration_options *options, pf_lens *lens,

@@ -37,6 +37,10 @@ typedef struct pf_family_reader {
     /* `placed` starts as an empty pinhole at the origin. Failures go to the fields. */
     void (*read)(const pf_camera_request *request, pf_placed_camera *placed);
 
+    /* NULL where the files that hold a pair always hold its pose too. */
+    bool (*states_pose)(const pf_camera_request *request);
+
+    bool starts_with_its_pair; /* of more than two cameras, the first two are the usual choice */
     bool describes_rectified_images;
     const char *without_cameras; /* advice for a file that has none; may be NULL */
 } pf_family_reader;

@@ -86,9 +86,9 @@ static void read_camera(const pf_camera_request *request, pf_placed_camera *plac
 
 const pf_family_reader pf_kitti_reader = {
     .name = "KITTI",
+    .starts_with_its_pair = true,
     .recognises = recognises,
     .count_cameras = count_cameras,
-    .locate_camera = projection_of,
     .read = read_camera,
     .describes_rectified_images = true,
 };

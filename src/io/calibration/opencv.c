@@ -79,6 +79,12 @@ static void read_distortion(const pf_camera_request *request, const pf_field *co
     }
 }
 
+static bool states_pose(const pf_camera_request *request)
+{
+    return pf_find_in_any_file(request, rotation_keys).node ||
+           pf_find_in_any_file(request, translation_keys).node;
+}
+
 /* R and T lead from the first camera to the second, as stereoCalibrate gives them. */
 static pf_placement read_second_placement(const pf_camera_request *request)
 {
@@ -123,6 +129,7 @@ const pf_family_reader pf_opencv_reader = {
     .recognises = recognises,
     .count_cameras = count_cameras,
     .read = read_camera,
+    .states_pose = states_pose,
     .describes_rectified_images = true,
     .without_cameras = "M1: missing; add the file with the intrinsics",
 };
