@@ -221,8 +221,9 @@ typedef struct pf_track_point {
 PF_API void pf_track_defaults(pf_track_options *options, size_t size);
 
 /* Follows corners through gray frames. The result is a list of pf_track_point in order of id, so
- * oldest first. New tracks fill the room that old ones leave, and keep min_distance from them.
- * The sibling "lost" lists the tracks that ended in this frame, as they were last seen. */
+ * oldest first. New tracks fill the room that old ones leave, and keep min_distance from them
+ * until `subpixel` moves them. The sibling "lost" lists the tracks that ended in this frame, as
+ * they were last seen. */
 PF_API pf_value pf_track(pf_graph *graph, pf_value image, const pf_track_options *options);
 
 /* The same, on the images of a known camera. They need not be undistorted. */

@@ -107,14 +107,13 @@ static pf_status warm_up(pf_pipeline *pipeline, pf_error *error)
     const int frames = pipeline->options.frames_in_flight;
     pf_status status = PF_OK;
     for (int run = 0; status == PF_OK && run < frames * PF_PHASES; run++) {
-        /* An even number of frames would meet the same phases again. */
-        if (run == frames && frames % PF_PHASES == 0)
-            pipeline->submissions++;
         pf_frame *frame = pf_acquire(pipeline);
         status = pf_submit(frame, error);
         if (status == PF_OK)
             status = pf_wait(frame, PF_FOREVER, error);
         pf_release(frame);
+        if (run % PF_PHASES == 0)
+            frame->release_number = 0; /* so that it is the next one too */
     }
     pf_ledger_clear(pipeline);
     return status;

@@ -24,7 +24,8 @@ static inline pf_type pf_image_type(pf_format format, int width, int height)
 
 static inline pf_type pf_list_type(int capacity, size_t item_size)
 {
-    return (pf_type){.kind = PF_KIND_LIST, .capacity = capacity, .item_size = (int)item_size};
+    const int size = item_size < INT32_MAX ? (int)item_size : INT32_MAX;
+    return (pf_type){.kind = PF_KIND_LIST, .capacity = capacity, .item_size = size};
 }
 
 static inline pf_type pf_point_list_type(int capacity, size_t item_size)

@@ -179,13 +179,13 @@ TEST(unknown_ids_and_hints_that_are_no_numbers_change_nothing)
 TEST(a_hint_that_leads_off_the_image_ends_its_track)
 {
     const pf_camera camera = camera_with(PF_LENS_PINHOLE);
-    const pf_prediction far_away = {-500, 100, 7};
+    const pf_prediction far_away[] = {{-500, 100, 7}, {NAN, 100, 7}}; /* the second is ignored */
     const pf_rotation about_face = {{-1, 0, 0, 0, 1, 0, 0, 0, -1}};
     test_tracker tracker = start_tracker(&camera);
-    tracker.hints = (frame_hints){.predictions = &far_away, .prediction_count = 1};
+    tracker.hints = (frame_hints){.predictions = far_away, .prediction_count = COUNT_OF(far_away)};
     tracker_show(&tracker, photograph_turned(&camera, turn_by(0)));
     assert_int_equal(count_fate(tracker.lost, PF_LOST_OUTSIDE), 1);
-    assert_non_null(find_track(tracker.lost, far_away.id));
+    assert_non_null(find_track(tracker.lost, far_away[0].id));
 
     tracker.hints.rotation = &about_face;
     tracker_show(&tracker, photograph_turned(&camera, turn_by(0)));

@@ -91,6 +91,17 @@ TEST(the_patch_is_kept_without_ransac_or_within_the_threshold)
     }
 }
 
+TEST(the_threshold_is_in_pixels_whatever_the_lens_calls_its_focal_length)
+{
+    /* Near its axis, this lens has a focal length of fx / (1 + xi). */
+    pf_camera camera = parallel_rig(WIDTH, HEIGHT).left;
+    camera.lens = PF_LENS_MEI;
+    camera.coefficient_count = 1;
+    camera.distortion[0] = 9;
+    camera.fx = camera.fy = 20000;
+    assert_only_the_patch_is_dropped(&camera, 0);
+}
+
 TEST(too_few_tracks_for_a_verdict_are_all_kept)
 {
     test_tracker tracker = open_tracker(NULL, 12, 0.01F, 0);
@@ -177,6 +188,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_patch_that_moves_on_its_own_is_dropped_with_or_without_a_camera),
         cmocka_unit_test(the_patch_is_kept_without_ransac_or_within_the_threshold),
+        cmocka_unit_test(the_threshold_is_in_pixels_whatever_the_lens_calls_its_focal_length),
         cmocka_unit_test(too_few_tracks_for_a_verdict_are_all_kept),
         cmocka_unit_test(a_still_or_turning_camera_keeps_everything),
         cmocka_unit_test(a_camera_that_nears_a_wall_keeps_everything),

@@ -67,12 +67,13 @@ PF_INLINE int pf_count_hints(const pf_hint_args *args)
     return pf_max(pf_count_if_present(args->predictions), pf_count_if_present(args->removals));
 }
 
+/* A hint that is no number, as from a filter that has diverged, must not cost the track. */
 PF_INLINE void pf_read_hint(const pf_hint_args *args, int index)
 {
     if (index < pf_count_if_present(args->predictions)) {
         const pf_prediction *hint = (const pf_prediction *)pf_view_item(args->predictions, index);
         pf_track_note *note = pf_note_of(args, hint->id);
-        if (note)
+        if (note && isfinite(hint->x) && isfinite(hint->y))
             pf_raise_note(&note->prediction, (uint32_t)index + 1);
     }
     if (index < pf_count_if_present(args->removals)) {
@@ -83,15 +84,11 @@ PF_INLINE void pf_read_hint(const pf_hint_args *args, int index)
     }
 }
 
-/* A hint that is no number, as from a filter that has diverged, must not cost the track. */
 PF_INLINE pf_point pf_expected_position(const pf_hint_args *args, int index)
 {
     const uint32_t prediction = args->notes.data ? pf_note_at(args->notes, index)->prediction : 0;
-    if (prediction) {
-        const pf_point predicted = pf_view_point(args->predictions, (int)prediction - 1);
-        if (isfinite(predicted.x) && isfinite(predicted.y))
-            return predicted;
-    }
+    if (prediction)
+        return pf_view_point(args->predictions, (int)prediction - 1);
 
     const pf_track_point *track = pf_track_at(args->old_tracks, index);
     if (pf_count_if_present(args->rotation) == 0)

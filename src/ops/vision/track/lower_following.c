@@ -64,6 +64,15 @@ static pf_buffer lower_guides(const pf_tracker *tracker, pf_buffer notes)
 
 /* Outliers ------------------------------------------------------------------------------------- */
 
+/* At the image's centre. For some lens models that is far from fx. */
+static float pixels_per_radian(const pf_lens_model *lens)
+{
+    const float angle = 0.01F;
+    const pf_point centre = pf_pixel_of(lens, (pf_vector){0, 0, 1});
+    const pf_point beside = pf_pixel_of(lens, (pf_vector){angle, 0, 1});
+    return sqrtf(pf_distance_squared(centre, beside)) / angle;
+}
+
 static pf_outlier_args *add_outlier_step(const pf_tracker *tracker, const pf_kernel *kernel,
                                          pf_step_shape shape)
 {
@@ -71,7 +80,7 @@ static pf_outlier_args *add_outlier_step(const pf_tracker *tracker, const pf_ker
         pf_add_step(tracker->builder, "screen tracks", kernel, shape, sizeof *args);
     pf_step_writes(tracker->builder, &args->moved, tracker->moved);
     args->camera = tracker->camera;
-    args->tolerance = tracker->options->ransac_threshold / tracker->camera.lens.fx;
+    args->tolerance = tracker->options->ransac_threshold / pixels_per_radian(&tracker->camera.lens);
     return args;
 }
 

@@ -54,8 +54,10 @@ static pf_buffer lower_culling(const pf_tracker *tracker, const pf_detection *de
     pf_step_writes(builder, &args->cells, detection->cells);
     pf_step_writes(builder, &args->fates, fates);
     pf_step_follows(builder, &args->crowding, &options->crowding);
-    args->min_distance = options->min_distance;
     args->clear_distance = fmaxf(options->min_distance, least_clear_distance);
+
+    /* Refining can lead two corners to one place, and then only crowding parts them. */
+    args->min_distance = options->subpixel ? args->clear_distance : options->min_distance;
     return fates;
 }
 
