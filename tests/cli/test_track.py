@@ -48,6 +48,12 @@ def test_a_dataset_brings_its_calibration(
     assert "outside" in {row["stereo"] for row in unmatched}
 
 
+def test_swapped_images_bring_a_hint(cli: Command, recording: Recording) -> None:
+    left, right = (recording.folder / "mav0" / camera / "data" for camera in ("cam0", "cam1"))
+    assert "swapped" not in cli.run("track", left, "--right", right, "-o", "tracks.csv")
+    assert "swapped" in cli.run("track", right, "--right", left, "-o", "tracks.csv")
+
+
 def test_calib_replaces_the_datasets_own(cli: Command, recording: Recording) -> None:
     Path("wide.yaml").write_text(sensor_yaml(x=0.3))
     recording.calibrations[1].write_text("not a calibration")

@@ -64,6 +64,9 @@ void census_print(FILE *stream, const census *counts)
         fprintf(stream, "Stereo matches: %.0f per frame (%.0f%%)\n", per_frame(counts, matches),
                 100 * (double)matches / (double)counts->sightings);
         print_failures(stream, "Unmatched", counts->stereo);
+        if (matches * 10 < counts->sightings)
+            fputs("So few matches suggest swapped images, or a wrong or missing calibration\n",
+                  stream);
     }
 }
 
