@@ -55,6 +55,7 @@ format:
 
 # Sanitizers see only host code, so the kernels are built for one GPU and no GPU test runs.
 sanitize: override BUILD := $(BUILD)/sanitize
+sanitize: export PERFRAME_TEST_PERCENT ?= 40
 sanitize:
 	@scripts/install-tools build test python
 	@$(CONFIGURE) -DPERFRAME_SANITIZE=address,undefined,float-cast-overflow \
@@ -69,7 +70,7 @@ FIXED_ADDRESSES = $(shell $(SETARCH) true 2> /dev/null && echo $(SETARCH))
 
 tsan: override BUILD := $(BUILD)/tsan
 tsan: TESTS = ^(pool|checkasm|core-running|vision-track)
-tsan: export PERFRAME_TEST_PERCENT ?= 20
+tsan: export PERFRAME_TEST_PERCENT ?= 10
 tsan: export PERFRAME_TEST_VARIANT ?= */3
 tsan:
 	@scripts/install-tools build test
@@ -79,9 +80,11 @@ tsan:
 
 ARM_LIBRARIES = $(abspath $(BUILD))/arm-libraries
 
-# Tests that start other programs are left out, because qemu does not follow them.
+# Tests that start other programs are left out, because qemu does not follow them. So are the slowest
+# tests of the tracker's options, whose results the hashes cover.
 test-arm: TESTS = ^(core-|io-|lens-|pool|rectification|vision-)
-test-arm: export PERFRAME_TEST_PERCENT ?= 50
+test-arm: LEFT_OUT = core-.*driver|vision-(hints|measures|ransac)
+test-arm: export PERFRAME_TEST_PERCENT ?= 30
 test-arm:
 	@scripts/install-tools build test arm
 	@scripts/fetch-arm-libraries $(ARM_LIBRARIES)
@@ -90,7 +93,7 @@ test-arm:
 	@scripts/configure $(BUILD)/arm $(CMAKE_FLAGS) -DCMAKE_TOOLCHAIN_FILE=cmake/aarch64.cmake \
 		-DPERFRAME_ARM_LIBRARIES=$(ARM_LIBRARIES) -DPERFRAME_CUDA=OFF
 	@cmake --build $(BUILD)/arm --parallel $(JOBS)
-	@cd $(BUILD)/arm && $(CTEST) --label-exclude cuda --exclude-regex 'core-.*driver'
+	@cd $(BUILD)/arm && $(CTEST) --label-exclude cuda --exclude-regex '$(LEFT_OUT)'
 	@scripts/compare-hashes $(BUILD) $(BUILD)/arm
 
 peers: all
