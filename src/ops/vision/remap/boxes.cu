@@ -100,16 +100,13 @@ __device__ __forceinline__ pf_box box_of_block(pf_view boxes)
 // Straight from the source, for a span that has no box or is cut short.
 __device__ __forceinline__ void remap_span(pf_remap_args args, int x, int top)
 {
+    __builtin_assume(top >= 0 && top % PF_MESH_SPAN == 0); // so the span's nodes are loaded once
     args.channels = 1;
     args.map_is_mesh = true;
     uint8_t levels[PF_MESH_SPAN];
-    pf_point nodes[3];
-#pragma unroll
-    for (int i = 0; i < 3; i++)
-        nodes[i] = *pf_map_point(args.map, x, pf_mesh_row(top) + i);
 #pragma unroll
     for (int i = 0; i < PF_MESH_SPAN; i++) {
-        const pf_point position = pf_mesh_position(nodes, i);
+        const pf_point position = pf_remap_position(&args, x, top + i);
         levels[i] = pf_remap_sample(&args, pf_remap_fixed(position.x, args.source.width),
                                     pf_remap_fixed(position.y, args.source.height), 0);
     }
