@@ -23,7 +23,9 @@ def slmsuite():
     def optimize(target, method, side=SIDE, **flags):
         start = np.random.default_rng(1).uniform(-np.pi, np.pi, (side, side))
         peer = algorithms.Hologram(np.sqrt(target), phase=start, slm_shape=(side, side))
-        with np.errstate(divide="ignore", invalid="ignore"):  # by the target's dark pixels
+        with warnings.catch_warnings():
+            # It divides by the target's dark pixels, and newer NumPy warns of its `where=`.
+            warnings.simplefilter("ignore")
             peer.optimize(method, maxiter=30, verbose=False, **flags)
         return np.round(peer.get_phase() * (128 / np.pi)).astype(int) % 256
 
