@@ -25,6 +25,13 @@ PF_INLINE pf_copy_args pf_copy_of_half_rows(pf_copy_args copy)
     return copy;
 }
 
+/* Whether every row starts at a multiple of `size`, on both sides. */
+PF_INLINE bool pf_copy_is_aligned(pf_copy_args copy, size_t size)
+{
+    const uintptr_t starts = (uintptr_t)copy.from.data | (uintptr_t)copy.to.data;
+    return (starts | copy.from.stride | copy.to.stride) % size == 0;
+}
+
 PF_INLINE size_t pf_list_bytes_in_use(pf_view list)
 {
     return sizeof(pf_list_header) + (size_t)pf_view_count(list) * list.stride;

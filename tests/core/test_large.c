@@ -1,4 +1,4 @@
-/* Large images with several frames in flight, which a GPU moves with its copy engines. */
+/* Large images with several frames in flight, which a GPU moves outside the frames' graphs. */
 #include "fixture.h"
 
 #include <string.h>
@@ -19,10 +19,11 @@ static pf_image pinned_image(pf_format format, size_t padding)
     return image;
 }
 
-/* Buffers are freed after each round, and the next has other strides. */
+/* Buffers are freed after each round, and the next has other strides. Kernels move the rows that
+ * are aligned, and copy engines the others. */
 static void check_format(pf_format format)
 {
-    static const size_t paddings[] = {0, 6, 0};
+    static const size_t paddings[] = {0, 6, 12, 16, 0};
     pf_graph *graph = pf_graph_create();
     pf_output(graph, "out", pf_input_image(graph, "in", LARGE_WIDTH, LARGE_HEIGHT, format));
     pf_pipeline *pipeline = compile_with(graph, in_flight(IN_FLIGHT, PF_WAIT_SPIN));
@@ -80,12 +81,44 @@ TEST(so_do_rows_that_the_pipeline_pads)
     check_format(PF_RGGB10P);
 }
 
+static pf_pipeline *compile_one_way(const char *port_on_device)
+{
+    pf_graph *graph = pf_graph_create();
+    pf_output(graph, "out", pf_input_image(graph, "in", LARGE_WIDTH, LARGE_HEIGHT, PF_GRAY8));
+    pf_place(graph, port_on_device, PF_MEMORY_DEVICE);
+    return compile_with(graph, in_flight(IN_FLIGHT, PF_WAIT_SPIN));
+}
+
+TEST(one_pipeline_uploads_and_another_downloads)
+{
+    pf_pipeline *uploads = compile_one_way("out");
+    pf_pipeline *downloads = compile_one_way("in");
+    for (int seed = 0; seed < 2 * IN_FLIGHT; seed++) {
+        pf_image noise = image_noise(LARGE_WIDTH, LARGE_HEIGHT, PF_GRAY8, seed);
+        pf_frame *up = pf_acquire(uploads);
+        fill_input(up, "in", &noise);
+        run(up);
+
+        const pf_image on_device = image_output(up, "out");
+        pf_frame *down = pf_acquire(downloads);
+        pf_frame_bind_image(down, "in", &on_device);
+        run(down);
+        assert_images_equal(image_output(down, "out"), noise);
+        pf_release(up);
+        pf_release(down);
+        image_free(&noise);
+    }
+    pf_pipeline_destroy(uploads);
+    pf_pipeline_destroy(downloads);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tight_and_padded_rows_arrive_whole_and_their_gaps_stay),
         cmocka_unit_test(so_do_planes_of_half_the_stride),
         cmocka_unit_test(so_do_rows_that_the_pipeline_pads),
+        cmocka_unit_test(one_pipeline_uploads_and_another_downloads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

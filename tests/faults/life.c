@@ -137,7 +137,7 @@ outcome live(void *context)
     make_pixels();
     compile_subject(&own);
     if (own.pipeline)
-        own.on_device = pf_device_alloc(device, PF_MEMORY_DEVICE, PAGE, error);
+        own.on_device = pf_device_alloc(device, PF_MEMORY_DEVICE, LARGEST_IMAGE, error);
     const bool is_ready = own.on_device &&
                           pf_device_copy(device, own.on_device, pageable, PAGE, error) == PF_OK &&
                           pf_device_register(device, registered, sizeof registered, error) == PF_OK;

@@ -17,12 +17,19 @@ static pf_value describe_device_ports(pf_graph *graph, pf_error *error)
     return image;
 }
 
-/* Large enough for the copy engines. */
-static pf_value describe_bulk(pf_graph *graph, pf_error *error)
+/* Large enough to be copied outside the frames' graphs. */
+static pf_value describe_duplex(pf_graph *graph, pf_error *error)
 {
     (void)error;
     const pf_value image = pf_input_image(graph, "in", 16384, 4, PF_QUAD32F);
     pf_output(graph, "out", image);
+    return image;
+}
+
+static pf_value describe_download(pf_graph *graph, pf_error *error)
+{
+    const pf_value image = describe_duplex(graph, error);
+    pf_place(graph, "in", PF_MEMORY_DEVICE);
     return image;
 }
 
@@ -180,7 +187,8 @@ static pf_value describe_network(pf_graph *graph, pf_error *error)
 
 const subject subjects[] = {
     {"device ports", describe_device_ports, NULL, 2, PF_WAIT_SPIN, .runs_on_gl = true},
-    {"copy engines", describe_bulk, NULL, 2, PF_WAIT_BLOCK, .is_for_cuda = true},
+    {"duplex copies", describe_duplex, NULL, 2, PF_WAIT_BLOCK, .is_for_cuda = true},
+    {"a copy engine", describe_download, NULL, 2, PF_WAIT_BLOCK, .is_for_cuda = true},
     {"isp", describe_isp, "black", 1, PF_WAIT_BLOCK, .runs_on_gl = false},
     {"tracker", describe_tracker, "crowding", 1, PF_WAIT_SPIN, .runs_on_gl = false},
     {"hologram by fft", describe_fft, "seed", 1, PF_WAIT_SPIN, .runs_on_gl = false},

@@ -52,7 +52,7 @@ static pf_graph *trapping_graph(int side)
 
 typedef struct variant {
     pf_wait_mode wait;
-    int side;       /* 1024 takes the copy engines */
+    int side;       /* 1024 is copied outside the graph */
     double seconds; /* 0 releases the frames without a wait */
 } variant;
 

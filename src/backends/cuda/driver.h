@@ -48,6 +48,7 @@
     X(mapped_pointer, cuGraphicsResourceGetMappedPointer, 3020)        \
     X(copy_rows, cuMemcpy2DAsync, 3020)                                \
     X(stream_create, cuStreamCreate, 2000)                             \
+    X(stream_create_with_priority, cuStreamCreateWithPriority, 5050)   \
     X(stream_destroy, cuStreamDestroy, 4000)                           \
     X(stream_synchronize, cuStreamSynchronize, 2000)                   \
     X(stream_query, cuStreamQuery, 2000)                               \

@@ -186,8 +186,7 @@ static pf_status prepare_all(pf_pipeline *pipeline, pf_error *error)
     if (status == PF_OK)
         status = pf_cufft_open(&executor->cufft, pipeline, error);
     if (status == PF_OK)
-        status = pf_driver_check(driver, pf_hauler_open(&executor->hauler, driver, &pipeline->plan),
-                                 "creating the streams for copies", error);
+        status = pf_hauler_open(pipeline, error);
     for (int phase = 0; status == PF_OK && frames > 1 && phase < PF_PHASES; phase++) {
         const CUresult result =
             driver->event_create(&executor->phase_done[phase], CU_EVENT_DISABLE_TIMING);
@@ -256,7 +255,7 @@ void pf_cuda_dispose(pf_pipeline *pipeline)
 
     for (int i = 0; i < frames; i++)
         drain_frame(driver, &executor->frames[i]);
-    pf_hauler_close(&executor->hauler, driver);
+    pf_hauler_close(pipeline);
     for (int i = 0; i < frames; i++)
         dispose_frame(pipeline->device, driver, &executor->frames[i]);
     for (int phase = 0; phase < PF_PHASES; phase++) {

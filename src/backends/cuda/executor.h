@@ -4,6 +4,7 @@
 
 #include "backends/cuda/cufft.h"
 #include "backends/cuda/driver.h"
+#include "backends/cuda/duplex.h"
 #include "backends/cuda/finish.h"
 #include "core/pipeline.h"
 
@@ -60,11 +61,22 @@ enum {
     PF_LEAST_HAUL_SIZE = 1 << 20
 };
 
-/* What moves bulk ports. A stream is NULL where nothing goes its way. */
+/* One direction of the bus. */
+typedef struct pf_lane {
+    CUstream stream;   /* NULL where nothing goes its way */
+    CUfunction kernel; /* NULL where a copy engine does the work */
+} pf_lane;
+
+/* What moves bulk ports. */
 typedef struct pf_hauler {
-    CUstream up;
-    CUstream down;
+    pf_lane up;
+    pf_lane down;
     CUevent baton;
+
+    /* For the kernels. */
+    CUmodule module;
+    pf_upload_meter *meter;
+    float pace;
 } pf_hauler;
 
 typedef struct pf_executor {
@@ -127,7 +139,7 @@ static inline pf_gpu_frame *pf_gpu_frame_of(const pf_frame *frame)
 /* Then a frame is done only when its receipt says `hauled` too. */
 static inline bool pf_hauls_out(const pf_frame *frame)
 {
-    return pf_executor_of(frame)->hauler.down != NULL;
+    return pf_executor_of(frame)->hauler.down.stream != NULL;
 }
 
 pf_status pf_cuda_prepare(pf_pipeline *pipeline, pf_error *error);
@@ -142,9 +154,9 @@ void pf_cuda_abandon(pf_gl_resource *resource);
 CUresult pf_launch_with_resources(pf_frame *frame, CUgraphExec executable, CUstream stream);
 
 /* The copies of bulk ports, whose nodes only stamp. */
-CUresult pf_hauler_open(pf_hauler *hauler, const pf_driver *driver, const pf_plan *plan);
-void pf_hauler_drain(const pf_hauler *hauler, const pf_driver *driver);
-void pf_hauler_close(pf_hauler *hauler, const pf_driver *driver);
+pf_status pf_hauler_open(pf_pipeline *pipeline, pf_error *error);
+void pf_hauler_drain(const pf_executor *executor);
+void pf_hauler_close(pf_pipeline *pipeline);
 CUresult pf_haul_in(pf_frame *frame, CUstream stream);
 CUresult pf_haul_out(pf_frame *frame, CUstream stream);
 

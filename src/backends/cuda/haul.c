@@ -1,10 +1,19 @@
-/* Moving large ports with the copy engines, before and after a frame's graph.
+/* Moving large ports before and after a frame's graph, so that they overlap other frames.
  *
- * A kernel starts sooner than an engine, so it is the faster for one frame alone. But when uploads
- * and downloads run at once, engines get more through the bus. For that each direction needs a
- * stream of its own: as graph nodes, or on the frames' streams, they were seen to take turns. */
+ * Each direction has a stream of its own: as graph nodes, or on the frames' streams, the copies
+ * were seen to take turns. Where only one direction is busy, a copy engine serves it and leaves the
+ * multiprocessors alone. An engine cannot be slowed, so both at once take the kernels of duplex.h.
+ */
 #include "backends/cuda/executor.h"
-#include "core/copy.h"
+
+#include <math.h>
+
+extern const unsigned long long pf_duplex_fatbin[];
+
+/* The driver takes it as the highest that there is. */
+static const int urgent_priority = -100;
+
+/* Copying -------------------------------------------------------------------------------------- */
 
 static CUresult copy_rows(const pf_driver *driver, pf_copy_args copy, CUstream stream)
 {
@@ -26,11 +35,40 @@ static CUresult copy_rows(const pf_driver *driver, pf_copy_args copy, CUstream s
     return driver->copy_rows(&rows, stream);
 }
 
+static CUresult copy_by_engine(const pf_driver *driver, const pf_copy_args *copy, CUstream stream)
+{
+    const CUresult result = copy_rows(driver, *copy, stream);
+    if (result != CUDA_SUCCESS || !copy->has_half_rows)
+        return result;
+    return copy_rows(driver, pf_copy_of_half_rows(*copy), stream);
+}
+
+/* In smaller words a kernel is far slower than an engine. */
+static bool suits_kernel(const pf_copy_args *copy)
+{
+    const size_t word_size = 16;
+    return pf_copy_is_aligned(*copy, copy->has_half_rows ? 2 * word_size : word_size);
+}
+
+static CUresult copy_by_kernel(const pf_executor *executor, const pf_copy_args *copy,
+                               pf_step_shape shape, pf_lane lane)
+{
+    pf_duplex_args duplex = {*copy, executor->hauler.meter, executor->hauler.pace};
+    void *args = &duplex;
+    return executor->gpu->driver.launch(lane.kernel, shape.blocks_x, 1, 1, shape.threads, 1, 1, 0,
+                                        lane.stream, &args, NULL);
+}
+
+static bool hauls(const pf_plan_step *step, pf_port_copy direction)
+{
+    return step->is_bulk && step->port_copy == direction;
+}
+
 /* The first step that hauls in a direction, or -1. */
 static int first_haul(const pf_plan *plan, pf_port_copy direction)
 {
     for (int i = 0; i < plan->step_count; i++) {
-        if (plan->steps[i].is_bulk && plan->steps[i].port_copy == direction)
+        if (hauls(&plan->steps[i], direction))
             return i;
     }
     return -1;
@@ -45,18 +83,19 @@ static CUresult pass_on(const pf_executor *executor, CUstream from, CUstream to)
                                   : result;
 }
 
-static CUresult haul(const pf_frame *frame, pf_port_copy direction, CUstream lane)
+static CUresult haul(const pf_frame *frame, pf_port_copy direction, pf_lane lane)
 {
     const pf_plan *plan = &frame->pipeline->plan;
-    const pf_driver *driver = &pf_executor_of(frame)->gpu->driver;
+    const pf_executor *executor = pf_executor_of(frame);
     CUresult result = CUDA_SUCCESS;
     for (int i = 0; result == CUDA_SUCCESS && i < plan->step_count; i++) {
-        if (!plan->steps[i].is_bulk || plan->steps[i].port_copy != direction)
+        if (!hauls(&plan->steps[i], direction))
             continue;
         const pf_copy_args *copy = pf_frame_args(frame, frame->phase, i);
-        result = copy_rows(driver, *copy, lane);
-        if (result == CUDA_SUCCESS && copy->has_half_rows)
-            result = copy_rows(driver, pf_copy_of_half_rows(*copy), lane);
+        if (lane.kernel && suits_kernel(copy))
+            result = copy_by_kernel(executor, copy, plan->steps[i].shape, lane);
+        else
+            result = copy_by_engine(&executor->gpu->driver, copy, lane.stream);
     }
     return result;
 }
@@ -64,31 +103,31 @@ static CUresult haul(const pf_frame *frame, pf_port_copy direction, CUstream lan
 CUresult pf_haul_in(pf_frame *frame, CUstream stream)
 {
     const pf_executor *executor = pf_executor_of(frame);
-    CUstream lane = executor->hauler.up;
-    if (!lane)
+    const pf_lane lane = executor->hauler.up;
+    if (!lane.stream)
         return CUDA_SUCCESS;
 
     /* The frame's own stream is idle, but the caller's may still be filling the input. */
     CUresult result = CUDA_SUCCESS;
     if (stream != pf_gpu_frame_of(frame)->own_stream)
-        result = pass_on(executor, stream, lane);
+        result = pass_on(executor, stream, lane.stream);
     if (result == CUDA_SUCCESS)
         result = haul(frame, PF_COPY_IN, lane);
-    return result == CUDA_SUCCESS ? pass_on(executor, lane, stream) : result;
+    return result == CUDA_SUCCESS ? pass_on(executor, lane.stream, stream) : result;
 }
 
 CUresult pf_haul_out(pf_frame *frame, CUstream stream)
 {
     const pf_executor *executor = pf_executor_of(frame);
-    CUstream lane = executor->hauler.down;
-    if (!lane)
+    const pf_lane lane = executor->hauler.down;
+    if (!lane.stream)
         return CUDA_SUCCESS;
 
-    CUresult result = pass_on(executor, stream, lane);
+    CUresult result = pass_on(executor, stream, lane.stream);
     if (result == CUDA_SUCCESS)
         result = haul(frame, PF_COPY_OUT, lane);
     if (result == CUDA_SUCCESS)
-        result = pass_on(executor, lane, stream);
+        result = pass_on(executor, lane.stream, stream);
     if (result != CUDA_SUCCESS)
         return result;
 
@@ -102,33 +141,97 @@ CUresult pf_haul_out(pf_frame *frame, CUstream stream)
     return executor->gpu->driver.launch(copy_kernel, 1, 1, 1, 1, 1, 1, 0, stream, &args, NULL);
 }
 
-CUresult pf_hauler_open(pf_hauler *hauler, const pf_driver *driver, const pf_plan *plan)
+/* Opening and closing -------------------------------------------------------------------------- */
+
+static float bytes_hauled(const pf_plan *plan, pf_port_copy direction)
 {
-    CUresult result = CUDA_SUCCESS;
-    if (first_haul(plan, PF_COPY_IN) >= 0)
-        result = driver->stream_create(&hauler->up, CU_STREAM_NON_BLOCKING);
-    if (result == CUDA_SUCCESS && first_haul(plan, PF_COPY_OUT) >= 0)
-        result = driver->stream_create(&hauler->down, CU_STREAM_NON_BLOCKING);
-    if (result == CUDA_SUCCESS && (hauler->up || hauler->down))
-        result = driver->event_create(&hauler->baton, CU_EVENT_DISABLE_TIMING);
+    float bytes = 0;
+    for (const pf_plan_step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
+        if (!hauls(step, direction))
+            continue;
+        const pf_copy_args *copy = step->args;
+        bytes += (float)copy->row_size * (float)copy->rows * (copy->has_half_rows ? 1.5F : 1);
+    }
+    return bytes;
+}
+
+/* A download takes a little less time than an upload, or delays would add up. A small one is not
+ * spread over all that time, since its frame would be late for little gain. */
+static float pace_of(const pf_plan *plan)
+{
+    const float share_of_time = 0.95F;
+    const float slowest = 1.5F;
+    const float even = bytes_hauled(plan, PF_COPY_IN) / bytes_hauled(plan, PF_COPY_OUT);
+    return fminf(share_of_time * even, slowest);
+}
+
+static CUresult open_lanes(pf_hauler *hauler, const pf_driver *driver, bool goes_up, bool goes_down)
+{
+    CUresult result = driver->event_create(&hauler->baton, CU_EVENT_DISABLE_TIMING);
+    if (result == CUDA_SUCCESS && goes_up)
+        result = driver->stream_create_with_priority(&hauler->up.stream, CU_STREAM_NON_BLOCKING,
+                                                     urgent_priority);
+    if (result == CUDA_SUCCESS && goes_down)
+        result = driver->stream_create_with_priority(&hauler->down.stream, CU_STREAM_NON_BLOCKING,
+                                                     urgent_priority);
     return result;
 }
 
-void pf_hauler_drain(const pf_hauler *hauler, const pf_driver *driver)
+static CUresult load_duplex_kernels(pf_hauler *hauler, const pf_driver *driver)
 {
-    if (hauler->up)
-        driver->stream_synchronize(hauler->up);
-    if (hauler->down)
-        driver->stream_synchronize(hauler->down);
+    CUresult result = driver->module_load(&hauler->module, pf_duplex_fatbin);
+    if (result == CUDA_SUCCESS)
+        result = driver->module_get_function(&hauler->up.kernel, hauler->module, "pf_upload");
+    if (result == CUDA_SUCCESS)
+        result = driver->module_get_function(&hauler->down.kernel, hauler->module, "pf_download");
+    return result;
 }
 
-void pf_hauler_close(pf_hauler *hauler, const pf_driver *driver)
+pf_status pf_hauler_open(pf_pipeline *pipeline, pf_error *error)
 {
-    pf_hauler_drain(hauler, driver);
-    if (hauler->up)
-        driver->stream_destroy(hauler->up);
-    if (hauler->down)
-        driver->stream_destroy(hauler->down);
+    pf_executor *executor = pipeline->executor;
+    pf_hauler *hauler = &executor->hauler;
+    const pf_driver *driver = &executor->gpu->driver;
+    const bool goes_up = first_haul(&pipeline->plan, PF_COPY_IN) >= 0;
+    const bool goes_down = first_haul(&pipeline->plan, PF_COPY_OUT) >= 0;
+    if (!goes_up && !goes_down)
+        return PF_OK;
+
+    CUresult result = open_lanes(hauler, driver, goes_up, goes_down);
+    if (result == CUDA_SUCCESS && goes_up && goes_down) {
+        hauler->pace = pace_of(&pipeline->plan);
+        hauler->meter =
+            pf_device_alloc(pipeline->device, PF_MEMORY_DEVICE, sizeof *hauler->meter, error);
+        if (!hauler->meter)
+            return error->status;
+        result = load_duplex_kernels(hauler, driver);
+    }
+    return pf_driver_check(driver, result, "preparing the copies of large images", error);
+}
+
+void pf_hauler_drain(const pf_executor *executor)
+{
+    const pf_hauler *hauler = &executor->hauler;
+    const pf_driver *driver = &executor->gpu->driver;
+    if (hauler->up.stream)
+        driver->stream_synchronize(hauler->up.stream);
+    if (hauler->down.stream)
+        driver->stream_synchronize(hauler->down.stream);
+}
+
+void pf_hauler_close(pf_pipeline *pipeline)
+{
+    const pf_executor *executor = pipeline->executor;
+    const pf_hauler *hauler = &executor->hauler;
+    const pf_driver *driver = &executor->gpu->driver;
+    pf_hauler_drain(executor);
+    if (hauler->up.stream)
+        driver->stream_destroy(hauler->up.stream);
+    if (hauler->down.stream)
+        driver->stream_destroy(hauler->down.stream);
     if (hauler->baton)
         driver->event_destroy(hauler->baton);
+    if (hauler->module)
+        driver->module_unload(hauler->module);
+    pf_device_free(pipeline->device, PF_MEMORY_DEVICE, hauler->meter);
 }

@@ -110,7 +110,7 @@ static CUresult launch_frame(pf_frame *frame, const pf_launch *launch)
     const CUresult result = enqueue_frame(frame, launch, stream);
     if (result != CUDA_SUCCESS) {
         executor->gpu->driver.stream_synchronize(stream);
-        pf_hauler_drain(&executor->hauler, &executor->gpu->driver);
+        pf_hauler_drain(executor);
     }
     return result;
 }

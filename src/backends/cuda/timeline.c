@@ -70,7 +70,7 @@ static pf_span on_host_clock(const pf_executor *executor, pf_stamp_span span)
                      (int64_t)span.end + executor->clock_offset};
 }
 
-/* An engine's upload lasts from the submission to its node, and a download follows the graph. */
+/* A bulk upload lasts from the submission to its node, and a download follows the graph. */
 static void stretch_hauls(pf_frame *frame, int64_t graph_ended)
 {
     const pf_plan *plan = &frame->pipeline->plan;

@@ -1,74 +1,17 @@
 // Kernels that move data over the bus. They read and write pinned memory directly, because a
 // kernel node starts sooner than a copy node.
+#include "backends/cuda/copy.cuh"
 #include "backends/cuda/finish.h"
-#include "core/copy.h"
 
 namespace
 {
 
-constexpr int warp_size = 32;
-
-// Several loads are in flight before the first store, since each takes a trip over the bus.
-template <typename Word>
-__device__ __forceinline__ void copy_words(pf_view from, pf_view to, uint32_t words_per_row,
-                                           uint32_t rows, uint32_t thread, uint32_t threads)
-{
-    constexpr int batch = 4;
-    const uint32_t count = words_per_row * rows;
-#pragma unroll 1
-    for (uint32_t first = thread; first < count; first += batch * threads) {
-        Word words[batch];
-        Word *targets[batch];
-#pragma unroll
-        for (int i = 0; i < batch; i++) {
-            const uint32_t index = first + i * threads;
-            const uint32_t row = rows == 1 ? 0 : index / words_per_row;
-            const uint32_t column = index - row * words_per_row;
-            targets[i] = reinterpret_cast<Word *>(pf_view_row(to, row)) + column;
-            if (index < count)
-                words[i] = reinterpret_cast<const Word *>(pf_view_row(from, row))[column];
-        }
-#pragma unroll
-        for (int i = 0; i < batch; i++) {
-            if (first + i * threads < count)
-                *targets[i] = words[i];
-        }
-    }
-}
-
-// Moves as much of each row as whole words cover, and the rest as bytes.
-template <typename Word>
-__device__ __forceinline__ void copy_rows(pf_view from, pf_view to, uint32_t row_size,
-                                          uint32_t rows, uint32_t thread, uint32_t threads)
-{
-    const uint32_t words = row_size / sizeof(Word);
-    copy_words<Word>(from, to, words, rows, thread, threads);
-    from.data += words * sizeof(Word);
-    to.data += words * sizeof(Word);
-    if (row_size % sizeof(Word))
-        copy_words<uint8_t>(from, to, row_size % sizeof(Word), rows, thread, threads);
-}
-
-__device__ __forceinline__ void copy_plane(const pf_copy_args &copy, uint32_t thread,
-                                           uint32_t threads)
-{
-    const uintptr_t alignment = reinterpret_cast<uintptr_t>(copy.from.data) | copy.from.stride |
-                                reinterpret_cast<uintptr_t>(copy.to.data) | copy.to.stride;
-    if (alignment % sizeof(uint4) == 0)
-        copy_rows<uint4>(copy.from, copy.to, copy.row_size, copy.rows, thread, threads);
-    else if (alignment % sizeof(uint32_t) == 0)
-        copy_rows<uint32_t>(copy.from, copy.to, copy.row_size, copy.rows, thread, threads);
-    else
-        copy_words<uint8_t>(copy.from, copy.to, copy.row_size, copy.rows, thread, threads);
-}
-
-__device__ __forceinline__ void copy_list(pf_view from, pf_view to, uint32_t thread,
-                                          uint32_t threads)
+__device__ __forceinline__ void copy_list(pf_view from, pf_view to, copier own)
 {
     const size_t size = pf_list_bytes_in_use(from);
-    const size_t odd_byte = size - size % sizeof(uint4) + thread;
+    const size_t odd_byte = size - size % sizeof(uint4) + own.thread;
     const uint8_t odd = odd_byte < size ? from.data[odd_byte] : 0;
-    copy_words<uint4>(from, to, size / sizeof(uint4), 1, thread, threads);
+    copy_words<uint4>(from, to, size / sizeof(uint4), 1, own);
     if (odd_byte < size)
         to.data[odd_byte] = odd;
 }
@@ -105,10 +48,10 @@ __device__ void deliver_lists(const pf_finish_args &args, int warp, int warps)
         return;
     const int warps_per_list = warps / args.list_count;
     const int list = warp / warps_per_list;
-    const int threads = warps_per_list * warp_size;
+    const uint32_t threads = warps_per_list * warp_size;
     if (list < args.list_count)
-        copy_list(args.lists[list].from, args.lists[list].to, threadIdx.x - list * threads,
-                  threads);
+        copy_list(args.lists[list].from, args.lists[list].to,
+                  {threadIdx.x - list * threads, threads});
 }
 
 __device__ void sign(pf_stamp &place, uint32_t launches, pf_stamp clock)
@@ -121,14 +64,11 @@ __device__ void sign(pf_stamp &place, uint32_t launches, pf_stamp clock)
 extern "C" __global__ void pf_copy(pf_copy_args args)
 {
     const pf_step_scope scope(args.step);
-    const uint32_t thread = blockIdx.x * blockDim.x + threadIdx.x;
-    const uint32_t threads = gridDim.x * blockDim.x;
+    copier own;
     if (args.row_size == 0)
-        copy_list(args.from, args.to, thread, threads);
+        copy_list(args.from, args.to, own);
     else
-        copy_plane(args, thread, threads);
-    if (args.has_half_rows)
-        copy_plane(pf_copy_of_half_rows(args), thread, threads);
+        copy_image(args, own);
 }
 
 extern "C" __global__ void __launch_bounds__(PF_FINISH_THREADS) pf_finish(pf_finish_args args)

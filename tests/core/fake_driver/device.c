@@ -228,6 +228,11 @@ CUresult fake_stream_create(CUstream *stream, unsigned flags)
     return CUDA_SUCCESS;
 }
 
+CUresult fake_stream_create_with_priority(CUstream *stream, unsigned flags, int priority)
+{
+    return fake_stream_create(stream, flags);
+}
+
 CUresult fake_stream_destroy(CUstream stream)
 {
     return object_destroy(OBJECT_STREAM, stream);

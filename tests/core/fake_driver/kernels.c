@@ -1,10 +1,10 @@
-/* Emulates modules, and the two kernels that belong to the back end. Every other kernel only
+/* Emulates modules, and the kernels that belong to the back end. Every other kernel only
  * stamps its start, so what an operation would write stays zero. */
 #include "kernels.h"
 
 #include "../clock.h"
+#include "backends/cuda/duplex.h"
 #include "backends/cuda/finish.h"
-#include "core/copy.h"
 #include "objects.h"
 
 #include <string.h>
@@ -46,10 +46,8 @@ static void copy_list(pf_view from, pf_view to)
     copy_rows(from, to, (pf_list_bytes_in_use(from) + 15) / 16 * 16, 1);
 }
 
-static void copy(const void *arguments)
+static void copy_port(const pf_copy_args *args)
 {
-    const pf_copy_args *args = arguments;
-    stamp_step(&args->step);
     if (args->row_size)
         copy_rows(args->from, args->to, args->row_size, args->rows);
     else
@@ -58,6 +56,20 @@ static void copy(const void *arguments)
         const pf_copy_args half = pf_copy_of_half_rows(*args);
         copy_rows(half.from, half.to, half.row_size, half.rows);
     }
+}
+
+static void copy(const void *args)
+{
+    stamp_step(args);
+    copy_port(args);
+}
+
+static void copy_in_duplex(const void *arguments)
+{
+    const pf_duplex_args *args = arguments;
+    if (!gpu_reaches(args->meter, sizeof *args->meter) || !(args->pace > 0))
+        fake_misuse("a duplex copy has no meter or no pace");
+    copy_port(&args->copy);
 }
 
 static pf_receipt *lagging_receipt;
@@ -126,9 +138,12 @@ CUresult fake_module_unload(CUmodule module)
 CUresult fake_module_function(CUfunction *function, CUmodule module, const char *name)
 {
     static fake_kernel copy_kernel = {sizeof(pf_copy_args), copy, 0};
+    static fake_kernel duplex_kernel = {sizeof(pf_duplex_args), copy_in_duplex, 0};
     static fake_kernel finish_kernel = {sizeof(pf_finish_args), finish, 0};
     if (strcmp(name, "pf_copy") == 0)
         *function = (CUfunction)&copy_kernel;
+    else if (strcmp(name, "pf_upload") == 0 || strcmp(name, "pf_download") == 0)
+        *function = (CUfunction)&duplex_kernel;
     else if (strcmp(name, "pf_finish") == 0)
         *function = (CUfunction)&finish_kernel;
     else
