@@ -74,8 +74,34 @@ static void leave_c_locale(locale_t previous)
     freelocale(uselocale(previous));
 }
 
+/* Such as -12.375. Its digits and its power of ten are exact doubles, so their quotient is rounded
+ * just as strtod would round it, in a fraction of the time. */
+static bool read_short_decimal(const char *text, double *number)
+{
+    const bool is_negative = *text == '-';
+    bool has_point = false;
+    int digit_count = 0;
+    int64_t digits = 0;
+    int64_t divisor = 1;
+    for (text += is_negative; *text; text++) {
+        if (*text == '.' && !has_point) {
+            has_point = true;
+            continue;
+        }
+        if (*text < '0' || *text > '9' || ++digit_count > DBL_DIG)
+            return false;
+        digits = 10 * digits + (*text - '0');
+        divisor *= has_point ? 10 : 1;
+    }
+    const double size = (double)digits / (double)divisor;
+    *number = is_negative ? -size : size;
+    return digit_count > 0;
+}
+
 bool pf_text_to_double(const char *text, double *number)
 {
+    if (read_short_decimal(text, number))
+        return true;
     if (text[strspn(text, "0123456789+-.eE")] != '\0')
         return false;
     const locale_t previous = enter_c_locale();

@@ -4,6 +4,8 @@
 #include <perframe/hologram_io.h>
 #include <perframe/isp_io.h>
 
+#include <stdlib.h>
+
 static pf_error column_error(const char *text)
 {
     write_text("a", text);
@@ -38,6 +40,41 @@ TEST(titles_and_spare_separators_are_passed_over)
         assert_int_equal(numbers.width, 1);
         assert_near(*(const float *)numbers.data, 7, 0);
         pf_image_free(&numbers);
+    }
+}
+
+/* Short decimals are read without strtod. */
+TEST(numbers_of_any_length_are_rounded_as_the_c_library_does)
+{
+    const char *const texts[] = {"0.1",
+                                 "-0",
+                                 "7.",
+                                 "-.5",
+                                 "+2",
+                                 "1e2",
+                                 "0.00000000000001",
+                                 "199.999992370605",
+                                 "199.999992370606",
+                                 "-199.99999237060546876",
+                                 "0.100000000000000000000000001"};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        char text[64];
+        snprintf(text, sizeof text, "x,y\n0,%s\n", texts[i]);
+        write_text("a", text);
+        pf_error error;
+        pf_spot_file *spots = pf_spot_file_read("a", 512, 512, &error);
+        assert_non_null(spots);
+        pf_spot spot;
+        pf_spot_file_frame(spots, 0, &spot);
+        const float expected = (float)strtod(texts[i], NULL);
+        assert_memory_equal(&spot.y, &expected, sizeof expected);
+        pf_spot_file_destroy(spots);
+    }
+
+    const char *const slips[] = {"0\n-\n", "0\n.\n", "0\n1.2.3\n", "0\n1-2\n", "0\n--1\n"};
+    for (size_t i = 0; i < COUNT_OF(slips); i++) {
+        const pf_error error = column_error(slips[i]);
+        assert_error(&error, PF_ERROR_INPUT, "which is not a finite number");
     }
 }
 
@@ -85,6 +122,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         scratch_test(a_mistyped_first_number_is_no_title),
         scratch_test(titles_and_spare_separators_are_passed_over),
+        scratch_test(numbers_of_any_length_are_rounded_as_the_c_library_does),
         scratch_test(a_spot_cannot_round_to_the_edge),
         scratch_test(a_grid_may_state_its_version),
         scratch_test(a_gain_cannot_round_to_zero),

@@ -4,16 +4,18 @@
 
 #include <perframe/hologram_io.h>
 
+#include <jansson.h>
 #include <math.h>
 #include <search.h>
 #include <stdlib.h>
 
 enum {
+    MAX_ROWS = 1 << 20,
     MAX_HEADER_ROW = 1000,
     MAX_HEADER_END = 1 << 20, /* in bytes from the start */
 };
 
-static const pf_size_limit size_limit = {256, "a list of spots"};
+static const pf_size_limit size_limit = {64, "a list of spots"};
 
 typedef enum field {
     X,
@@ -48,9 +50,7 @@ typedef struct reading {
     int columns[FIELDS]; /* -1 for one that is absent */
     int column_count;
     int32_t far_size[2];
-    char (*ids)[PF_CELL_SIZE]; /* by place */
-    int id_count;
-    void *id_tree; /* for tsearch */
+    json_t *places; /* by id; it serves as a hash table */
 } reading;
 
 /* The header ----------------------------------------------------------------------------------- */
@@ -192,16 +192,6 @@ static pf_status check_numbers(const reading *r, const double *numbers, pf_error
     return PF_OK;
 }
 
-static void keep_key(void *key)
-{
-    (void)key;
-}
-
-static int compare_ids(const void *first, const void *second)
-{
-    return strcmp(first, second);
-}
-
 static pf_status place_by_id(reading *r, int32_t *place, pf_error *error)
 {
     const char *id = cell_of(r, ID);
@@ -211,16 +201,13 @@ static pf_status place_by_id(reading *r, int32_t *place, pf_error *error)
         return pf_table_fail(&r->table, r->row.line, error,
                              "id is longer than the limit of %d bytes", PF_CELL_SIZE - 2);
 
-    /* It takes the next free place, and leaves that again if it has one. */
-    char *added = memcpy(r->ids[r->id_count], id, strlen(id) + 1);
-    char *const *found = tsearch(added, &r->id_tree, compare_ids);
-    if (!found)
-        return pf_fail_memory(error, r->table.path);
-    r->id_count += *found == added;
-    if (r->id_count > PF_MAX_SPOTS)
+    const json_t *known = json_object_get(r->places, id);
+    *place = known ? (int32_t)json_integer_value(known) : (int32_t)json_object_size(r->places);
+    if (*place == PF_MAX_SPOTS)
         return pf_table_fail(&r->table, r->row.line, error, "there are more than %d ids",
                              PF_MAX_SPOTS);
-    *place = (int32_t)((*found - r->ids[0]) / PF_CELL_SIZE);
+    if (!known && json_object_set_new_nocheck(r->places, id, json_integer(*place)) != 0)
+        return pf_fail_memory(error, r->table.path);
     return PF_OK;
 }
 
@@ -252,7 +239,7 @@ static pf_status read_entry(reading *r, listed_spot *read, pf_error *error)
         .frame = (int32_t)numbers[FRAME],
         .line = r->row.line,
     };
-    return r->ids ? place_by_id(r, &read->place, error) : PF_OK;
+    return r->places ? place_by_id(r, &read->place, error) : PF_OK;
 }
 
 static pf_status read_entries(reading *r, pf_error *error)
@@ -260,14 +247,18 @@ static pf_status read_entries(reading *r, pf_error *error)
     pf_spot_file *file = r->file;
     const int header_line = r->row.line;
     if (r->columns[ID] >= 0 && r->columns[FRAME] >= 0) {
-        r->ids = calloc(PF_MAX_SPOTS + 1, sizeof *r->ids);
-        if (!r->ids)
+        r->places = json_object();
+        if (!r->places)
             return pf_fail_memory(error, r->table.path);
     }
     int in_frame = 0; /* rows in a run; a frame whose rows are scattered is counted once sorted */
     for (size_t room = 0; pf_table_next(&r->table, &r->row);) {
         if (pf_table_is_comment(&r->row))
             continue;
+        if (file->count == MAX_ROWS)
+            return pf_table_fail(&r->table, r->row.line, error,
+                                 "there are more than %d rows; split the frames among files",
+                                 MAX_ROWS);
         if (file->count == room) {
             room = 2 * room + 256;
             listed_spot *grown = realloc(file->entries, room * sizeof *grown);
@@ -310,6 +301,11 @@ static int compare_positions(const void *first, const void *second)
     return (a->z > b->z) - (a->z < b->z);
 }
 
+static void keep_key(void *key)
+{
+    (void)key;
+}
+
 /* Moving spots may cross, but a still one that is listed twice is a mistake. */
 static pf_status check_apart(const reading *r, pf_error *error)
 {
@@ -334,7 +330,7 @@ static pf_status settle_frame(const reading *r, listed_spot *first, const listed
 {
     bool has_light = false;
     for (listed_spot *at = first; at < end; at++) {
-        if (!r->ids)
+        if (!r->places)
             at->place = (int32_t)(at - first);
         if (at->place >= PF_MAX_SPOTS)
             return fail_too_many(r, at->line, error);
@@ -389,8 +385,7 @@ pf_spot_file *pf_spot_file_read(const char *path, int32_t far_width, int32_t far
     const bool is_read = r.file && find_header(&r, text, error) == PF_OK &&
                          read_header(&r, error) == PF_OK && read_entries(&r, error) == PF_OK &&
                          check_apart(&r, error) == PF_OK && settle_frames(&r, error) == PF_OK;
-    tdestroy(r.id_tree, keep_key);
-    free(r.ids);
+    json_decref(r.places);
     free(text);
     if (!is_read) {
         pf_spot_file_destroy(r.file);

@@ -41,10 +41,29 @@ static bool is_space(char c)
     return c == ' ' || c == '\t' || c == '\n';
 }
 
+/* The usual cell, which is kept as it is written. For any other, the reader does not move. */
+static bool read_plain_cell(pf_table_reader *table, char cell[PF_CELL_SIZE])
+{
+    const char separator = table->separator;
+    const char *next = table->next;
+    size_t length = 0;
+    for (; length + 1 < PF_CELL_SIZE && *next > '"' && *next <= '~' && *next != separator; next++)
+        cell[length++] = *next;
+    if (*next != separator && !ends_line(*next))
+        return false;
+    cell[length] = '\0';
+    table->next = next;
+    return true;
+}
+
 /* Stops before the separator or the line's end. A quote that is never closed is a letter. */
 static void read_cell(pf_table_reader *table, char cell[PF_CELL_SIZE])
 {
-    table->next += strspn(table->next, " ");
+    while (*table->next == ' ')
+        table->next++;
+    if (read_plain_cell(table, cell))
+        return;
+
     bool is_quoted = *table->next == '"' && strchr(table->next + 1, '"');
     table->next += is_quoted;
     size_t length = 0;
@@ -119,15 +138,17 @@ pf_status pf_table_number(pf_table_reader *table, const pf_table_row *row, int c
     if (!*cell)
         return pf_table_fail(table, row->line, error, "%s is empty", name);
 
-    char text[PF_CELL_SIZE];
-    snprintf(text, sizeof text, "%s", cell);
-    char *comma = strchr(text, ',');
-    if (comma)
-        *comma = '.';
+    char pointed[PF_CELL_SIZE];
+    const char *text = cell;
+    const char *comma = strchr(cell, ',');
+    if (comma) {
+        text = memcpy(pointed, cell, strlen(cell) + 1);
+        pointed[comma - cell] = '.';
+    }
     if (!pf_text_to_double(text, number) || fabs(*number) > FLT_MAX)
         return pf_table_fail(table, row->line, error, "%s is \"%s\", which is not a finite number",
                              name, cell);
-    if (table->separator == ',' && may_have_thousands(cell))
+    if (comma && table->separator == ',' && may_have_thousands(cell))
         return pf_table_fail(table, row->line, error,
                              "%s is \"%s\", whose comma may mark decimals or thousands; write it "
                              "with a point, or with no mark",
