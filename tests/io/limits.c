@@ -110,13 +110,14 @@ TEST(a_long_file_is_refused_unread)
     assert_refuses(read_calibration, stretch("a", "", 4 * MIB + 1), "4 MiB for a calibration");
     assert_refuses(read_shading, stretch("a", "", 4 * MIB + 1), "4 MiB for a shading grid");
     assert_refuses(read_column, stretch("a", "", 16 * MIB + 1), "16 MiB for a column");
-    assert_refuses(read_spots, stretch("a", "", 256 * MIB + 1), "256 MiB for a list of spots");
+    assert_refuses(read_spots, stretch("a", "", 64 * MIB + 1), "64 MiB for a list of spots");
     assert_refuses(open_raw, stretch("a", "P5 1 1 9 ", 1024 * MIB + 1), "1024 MiB for a raw image");
-    assert_refuses(read_tensor, stretch("a", "", 1024 * MIB + 1), "1024 MiB for a tensor");
+    assert_refuses(open_raw, stretch("a", "P5 20000 20000 4095 ", 800 * MIB), "from 1 to 16384");
+    assert_refuses(read_tensor, stretch("a", "", 512 * MIB + 1), "512 MiB for a tensor");
     write_bytes("a", BYTES("\x93NUMPY\1\0\x1D\0{'descr': '<f8', 'shape': ()}"));
     assert_int_equal(truncate("a", 2048 * MIB + 1), 0);
     assert_refuses(read_tensor, "a", "2048 MiB for a tensor");
-    assert_refuses(read_model, stretch("a", "", 1024 * MIB + 1), "1024 MiB for a model");
+    assert_refuses(read_model, stretch("a", "", 512 * MIB + 1), "512 MiB for a model");
     stretch("set/cam0/data.csv", "", 256 * MIB + 1);
     assert_refuses(open_sequence, "set", "256 MiB for a dataset's index");
     assert_refuses(read_spots, repeat("x,y\n", "\n", 1 << 24), "limit of 16777216 lines");
@@ -133,6 +134,20 @@ TEST(a_file_at_the_limit_is_read)
     assert_ok(pf_column_read(repeat("", "#\n", 65536), &read, &error), error);
     assert_near(((const float *)read.data)[read.width - 1], 65535, 0);
     pf_image_free(&read);
+}
+
+TEST(a_large_mosaic_is_read_after_its_header_has_passed)
+{
+    const char *header = "P5 16384 8256 255 ";
+    const char *path = stretch("a", header, (off_t)strlen(header) + 129 * MIB);
+    pf_raw_file_options options;
+    pf_raw_file_defaults(&options, sizeof options);
+    options.format = PF_RGGB8;
+    pf_error error = {0};
+    pf_raw_file *raw = pf_raw_file_open(path, &options, &error);
+    assert_ok(error.status, error);
+    assert_int_equal(pf_raw_file_info_of(raw)->shape.height, 8256);
+    pf_raw_file_close(raw);
 }
 
 TEST(an_endless_input_ends)
@@ -181,6 +196,7 @@ TEST(long_lists_are_refused)
     assert_refuses(read_spots, repeat("x,y\n", "0,0.#\n", PF_MAX_SPOTS + 1), "spots; an image");
     assert_refuses(read_spots, repeat("x,y,frame\n", "0,0,0\n0,0,1\n", PF_MAX_SPOTS + 1),
                    "spots; an");
+    assert_refuses(read_spots, repeat("x,y,frame\n", "0,0,#\n", (1 << 20) + 1), "1048576 rows");
     assert_refuses(read_spots, repeat("x,y,frame,id\n", "0,0,#,#\n", PF_MAX_SPOTS + 1), " ids");
     assert_refuses(read_spots, repeat("x,y,frame,id\n0,0,0,", "a", 63), "limit of 62 bytes");
 }
@@ -306,6 +322,13 @@ TEST(a_model_cannot_multiply_its_bytes)
     write_text("a", "\x42\2\x10\x0D\x3A\x1E" WEIGHT WEIGHT WEIGHT);
     assert_refuses(read_model, "a", "its weights take 3072 MiB, over the limit of 2048");
 
+    /* A graph with 2^28 + 1 bytes of weights, named w. The cap leaves no room for a copy of them.
+     */
+    const char head[] = "\x3A\x98\x80\x80\x80\1\x2A\x92\x80\x80\x80\1"
+                        "\x08\x81\x80\x80\x80\1\x10\2\x42\1w\x4A\x81\x80\x80\x80\1";
+    assert_refuses(read_model, stretch("a", head, 256 * MIB + sizeof head),
+                   "tensor \"w\": a size of 268435457");
+
     /* A graph has a node, which has an attribute, which has a graph. */
     uint8_t nested[3 * 66];
     for (size_t depth = 0; depth < sizeof nested / 3; depth++) {
@@ -325,6 +348,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         scratch_test(a_long_file_is_refused_unread),
         scratch_test(a_file_at_the_limit_is_read),
+        scratch_test(a_large_mosaic_is_read_after_its_header_has_passed),
         scratch_test(an_endless_input_ends),
         scratch_test(deep_nesting_is_refused),
         scratch_test(aliases_and_entities_cannot_multiply_a_file),

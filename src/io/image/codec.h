@@ -58,6 +58,9 @@ bool pf_file_is_dng(FILE *file);
 pf_status pf_image_decode(const pf_contents *file, const char *name, pf_image *image,
                           pf_error *error);
 
+/* Refuses a file whose header is damaged or past a limit. */
+pf_status pf_image_check_and_close(FILE *file, const char *name, pf_error *error);
+
 /* pf_image_probe, which also gives the highest level that the format in `*shape` can have. */
 pf_status pf_image_inspect(const char *path, pf_image *shape, int32_t *max_level, pf_error *error);
 

@@ -199,6 +199,12 @@ pf_status pf_image_decode(const pf_contents *file, const char *name, pf_image *i
     return hand_over(read_and_close(stream, name, &decoding, error), &decoding, image);
 }
 
+pf_status pf_image_check_and_close(FILE *file, const char *name, pf_error *error)
+{
+    pf_decoding decoding = {.purpose = READ_HEADER};
+    return read_and_close(file, name, &decoding, error);
+}
+
 pf_status pf_image_read(const char *path, pf_format format, pf_image *image, pf_error *error)
 {
     pf_decoding decoding = {.purpose = READ_NEW, .result.format = format};

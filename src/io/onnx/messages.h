@@ -13,6 +13,9 @@ void *pf_onnx_unpack(const ProtobufCMessageDescriptor *type, const uint8_t *byte
 /* The bytes that converting will take; 0 for a shape that it will refuse. */
 size_t pf_onnx_converted_size(const Onnx__TensorProto *message);
 
+/* Refuses a sum of those sizes that is over the limit. */
+pf_status pf_onnx_check_weights(size_t size, pf_error *error);
+
 /* Converts to new memory. A type that perframe lacks leaves `*tensor` all zero, and is no error. */
 pf_status pf_onnx_convert_tensor(const char *path, const Onnx__TensorProto *message,
                                  pf_tensor *tensor, pf_error *error);

@@ -7,7 +7,6 @@
 #include <stdio.h>
 
 #define DAMAGED "this is not an ONNX model, or it is damaged"
-#define MAX_WEIGHTS_MIB 2048
 
 typedef struct model_reader {
     const char *path;
@@ -183,10 +182,7 @@ static pf_status check_weights(const Onnx__GraphProto *graph, pf_error *error)
         for (size_t k = 0; k < node->n_attribute; k++)
             size += node->attribute[k]->t ? pf_onnx_converted_size(node->attribute[k]->t) : 0;
     }
-    if (size > (size_t)MAX_WEIGHTS_MIB << 20)
-        return pf_fail(error, PF_ERROR_INPUT, "its weights take %zu MiB, over the limit of %d",
-                       size >> 20, MAX_WEIGHTS_MIB);
-    return PF_OK;
+    return pf_onnx_check_weights(size, error);
 }
 
 static pf_status read_graph(model_reader *reader, const Onnx__GraphProto *graph,

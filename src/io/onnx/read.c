@@ -5,8 +5,8 @@
 
 #include <stdlib.h>
 
-/* As many floats as one tensor may have, so that a larger one is refused unread. */
-static const pf_size_limit size_limit = {1024, "a model; save its weights as external data"};
+/* A model is judged once it has been read, and this much takes under a second. */
+static const pf_size_limit size_limit = {512, "a model; save its weights as external data"};
 
 pf_network *pf_network_read(const char *path, pf_error *error)
 {

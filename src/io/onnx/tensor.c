@@ -5,6 +5,7 @@
 #include "io/tensor/numbers.h"
 
 #define TYPE(name) ONNX__TENSOR_PROTO__DATA_TYPE__##name
+#define MAX_WEIGHTS_MIB 2048
 
 static pf_number_format format_of(int32_t type)
 {
@@ -57,6 +58,14 @@ size_t pf_onnx_converted_size(const Onnx__TensorProto *message)
         return 0;
     const bool holds_integers = format_of(message->data_type).kind >= PF_NUMBER_SIGNED;
     return pf_shape_count(shape) * pf_element_size(holds_integers ? PF_INT64 : PF_FLOAT32);
+}
+
+pf_status pf_onnx_check_weights(size_t size, pf_error *error)
+{
+    if (size > (size_t)MAX_WEIGHTS_MIB << 20)
+        return pf_fail(error, PF_ERROR_INPUT, "its weights take %zu MiB, over the limit of %d",
+                       size >> 20, MAX_WEIGHTS_MIB);
+    return PF_OK;
 }
 
 pf_status pf_onnx_convert_tensor(const char *path, const Onnx__TensorProto *message,

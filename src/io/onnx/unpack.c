@@ -2,11 +2,14 @@
  * merges a message that is given again in quadratic time. So a first pass checks the bytes. */
 #include "core/util.h"
 #include "io/onnx/messages.h"
+#include "io/tensor/numbers.h"
 #include "io/text.h"
 
 enum {
     MAX_DEPTH = 64,
     MAX_FIELDS = 1 << 21, /* a layer has some 50, and a list of numbers is one */
+    LONGEST_HEAD = 4096,
+    LEAST_BULK = 1 << 16,
 };
 
 typedef struct cursor {
@@ -51,6 +54,7 @@ static bool read_field(cursor *bytes, uint64_t *key, uint64_t *length)
 
 typedef struct open_message {
     const ProtobufCMessageDescriptor *type;
+    const uint8_t *start;
     const uint8_t *end;
     uint64_t seen; /* a bit for each field that holds one message, and has been given */
 } open_message;
@@ -66,24 +70,51 @@ static bool note_field(open_message *parent, const ProtobufCFieldDescriptor *fie
     return is_first;
 }
 
+/* Unpacking copies every number, which takes seconds in the largest files. So a tensor is judged
+ * early by its head, the few fields before its bulk. Adds to `*weights` what it will take. */
+static pf_status check_head(cursor head, size_t *weights, pf_error *error)
+{
+    const size_t size = (size_t)(head.end - head.at);
+    Onnx__TensorProto *tensor = NULL;
+    if (size <= LONGEST_HEAD)
+        tensor = (Onnx__TensorProto *)protobuf_c_message_unpack(&onnx__tensor_proto__descriptor,
+                                                                NULL, size, head.at);
+    if (!tensor)
+        return PF_OK;
+
+    pf_shape shape;
+    pf_error cause;
+    const pf_status status = pf_shape_from_file(tensor->dims, tensor->n_dims, &shape, &cause);
+    if (status != PF_OK)
+        pf_fail(error, status, "tensor \"%s\": %s", pf_onnx_text(tensor->name), cause.message);
+    *weights += pf_onnx_converted_size(tensor);
+    protobuf_c_message_free_unpacked(&tensor->base, NULL);
+    return status;
+}
+
 static pf_status check_bytes(const ProtobufCMessageDescriptor *type, const uint8_t *bytes,
                              size_t size, const char *damaged, pf_error *error)
 {
-    open_message open[MAX_DEPTH] = {{type, bytes + size, 0}};
+    open_message open[MAX_DEPTH] = {{type, bytes, bytes + size, 0}};
     cursor rest = {bytes, NULL};
     int fields = 0;
+    size_t weights = 0;
     for (int depth = 0; depth >= 0;) {
         rest.end = open[depth].end;
         if (rest.at == rest.end) {
             depth--;
             continue;
         }
+        const cursor earlier_fields = {open[depth].start, rest.at};
         uint64_t key;
         uint64_t length;
         if (!read_field(&rest, &key, &length) || length > (uint64_t)(rest.end - rest.at))
             return pf_fail(error, PF_ERROR_INPUT, "%s", damaged);
         if (++fields > MAX_FIELDS)
             return pf_fail(error, PF_ERROR_INPUT, "over the limit of %d fields", MAX_FIELDS);
+        if (open[depth].type == &onnx__tensor_proto__descriptor && length >= LEAST_BULK &&
+            check_head(earlier_fields, &weights, error) != PF_OK)
+            return PF_ERROR_INPUT;
 
         const ProtobufCFieldDescriptor *field =
             protobuf_c_message_descriptor_get_field(open[depth].type, (unsigned)(key >> 3));
@@ -96,9 +127,9 @@ static pf_status check_bytes(const ProtobufCMessageDescriptor *type, const uint8
                            field->name);
         if (++depth == MAX_DEPTH)
             return pf_fail(error, PF_ERROR_INPUT, "%s: " PF_NESTING_MESSAGE, damaged, MAX_DEPTH);
-        open[depth] = (open_message){field->descriptor, rest.at + length, 0};
+        open[depth] = (open_message){field->descriptor, rest.at, rest.at + length, 0};
     }
-    return PF_OK;
+    return pf_onnx_check_weights(weights, error);
 }
 
 static void *allocate(void *has_run_out, size_t size)

@@ -5,11 +5,13 @@
 #include "io/image/codec.h"
 #include "io/raw/dng.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 enum {
-    SIGNATURE_SIZE = 8
+    SIGNATURE_SIZE = 8,
+    LEAST_SLOW_FILE = 128 << 20,
 };
 
 /* The largest mosaic takes half of it. */
@@ -39,9 +41,34 @@ bool pf_container_is_likely(int descriptor)
            sscanf(start, "P%*1[1-6] %*[0-9] %*[0-9] %1[0-9]", found) == 1;
 }
 
+/* A large file takes seconds to read, so an image's header is judged first. The stream is just past
+ * the signature, and is left there. */
+static pf_status check_header(const pf_stream *stream, pf_error *error)
+{
+    if (pf_stream_length(stream) < LEAST_SLOW_FILE ||
+        lseek(stream->descriptor, 0, SEEK_CUR) != SIGNATURE_SIZE)
+        return PF_OK;
+    const int twin = fcntl(stream->descriptor, F_DUPFD_CLOEXEC, 0);
+    FILE *file = twin < 0 ? NULL : fdopen(twin, "rb");
+    if (!file) {
+        const pf_status status = pf_fail_errno(error, PF_ERROR_INPUT, stream->name, "open");
+        close(twin);
+        return status;
+    }
+
+    pf_status status = PF_OK;
+    rewind(file);
+    if (pf_file_is_dng(file))
+        fclose(file);
+    else
+        status = pf_image_check_and_close(file, stream->name, error);
+    lseek(stream->descriptor, SIGNATURE_SIZE, SEEK_SET);
+    return status;
+}
+
 static pf_status read_contents(const pf_stream *stream, pf_contents *file, pf_error *error)
 {
-    const pf_status status = pf_contents_start(file, stream, SIGNATURE_SIZE, error);
+    pf_status status = pf_contents_start(file, stream, SIGNATURE_SIZE, error);
     if (status != PF_OK)
         return status;
     if (file->size < SIGNATURE_SIZE || !has_signature(file->bytes))
@@ -49,7 +76,8 @@ static pf_status read_contents(const pf_stream *stream, pf_contents *file, pf_er
                        "%s: not a DNG, PGM, PNG or TIFF file, and a headerless dump needs --size "
                        "and --format",
                        stream->name);
-    return pf_contents_finish(file, stream, size_limit, error);
+    status = check_header(stream, error);
+    return status == PF_OK ? pf_contents_finish(file, stream, size_limit, error) : status;
 }
 
 static pf_status take_as_mosaic(const char *name, pf_image *image, pf_format format,

@@ -13,8 +13,8 @@
 
 static const pf_size_limit npy_limit = {2048, "a tensor"};
 
-/* As many floats as a tensor may have, since this format has no header to tell. */
-static const pf_size_limit onnx_limit = {1024, "a tensor that is not .npy"};
+/* This format has no header, and this much is read in under a second. */
+static const pf_size_limit onnx_limit = {512, "a tensor that is not .npy"};
 
 void pf_tensor_free(pf_tensor *tensor)
 {
