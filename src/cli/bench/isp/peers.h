@@ -10,7 +10,7 @@ extern const peer_kind npp_peer;
 /* Copies the input from pinned memory to the device and waits, and does nothing more. */
 extern const peer_kind upload_peer;
 
-/* The floor that the bus sets for a stream: the input goes up while as many bytes as the output has
+/* What copy engines make of a stream: the input goes up while as many bytes as the output has
  * come down, with nothing between them and as many frames in flight as the case has. */
 extern const peer_kind both_ways_peer;
 
