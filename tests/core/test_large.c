@@ -4,8 +4,8 @@
 #include <string.h>
 
 enum {
-    LARGE_WIDTH = 1296,
-    LARGE_HEIGHT = 972,
+    LARGE_WIDTH = 2592,
+    LARGE_HEIGHT = 1620, /* over 4 MiB each way, which takes the duplex kernels */
     IN_FLIGHT = 3,
     UNTOUCHED = 0xa5,
 };
@@ -23,7 +23,7 @@ static pf_image pinned_image(pf_format format, size_t padding)
  * are aligned, and copy engines the others. */
 static void check_format(pf_format format)
 {
-    static const size_t paddings[] = {0, 6, 12, 16, 0};
+    static const size_t paddings[] = {0, 6, 8, 32};
     pf_graph *graph = pf_graph_create();
     pf_output(graph, "out", pf_input_image(graph, "in", LARGE_WIDTH, LARGE_HEIGHT, format));
     pf_pipeline *pipeline = compile_with(graph, in_flight(IN_FLIGHT, PF_WAIT_SPIN));

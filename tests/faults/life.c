@@ -6,7 +6,7 @@
 
 enum {
     MOST_IN_FLIGHT = 2,
-    LARGEST_IMAGE = 1 << 20,
+    LARGEST_IMAGE = 4 << 20,
     PAGE = 4096,
 };
 

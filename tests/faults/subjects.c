@@ -17,11 +17,11 @@ static pf_value describe_device_ports(pf_graph *graph, pf_error *error)
     return image;
 }
 
-/* Large enough to be copied outside the frames' graphs. */
+/* Large enough for downloads to keep step with uploads. */
 static pf_value describe_duplex(pf_graph *graph, pf_error *error)
 {
     (void)error;
-    const pf_value image = pf_input_image(graph, "in", 16384, 4, PF_QUAD32F);
+    const pf_value image = pf_input_image(graph, "in", 16384, 16, PF_QUAD32F);
     pf_output(graph, "out", image);
     return image;
 }

@@ -52,7 +52,7 @@ static pf_graph *trapping_graph(int side)
 
 typedef struct variant {
     pf_wait_mode wait;
-    int side;       /* 1024 is copied outside the graph */
+    int side;       /* 1024 takes the copy engines, and 2048 the duplex kernels */
     double seconds; /* 0 releases the frames without a wait */
 } variant;
 
@@ -99,7 +99,7 @@ TEST(a_trap_is_an_error_in_every_call_and_never_a_hang)
         {PF_WAIT_SPIN, 16, PF_FOREVER},
         {PF_WAIT_BLOCK, 1024, PF_FOREVER},
         {PF_WAIT_BLOCK, 16, PATIENCE_SECONDS},
-        {PF_WAIT_SPIN, 1024, 0},
+        {PF_WAIT_SPIN, 2048, 0},
     };
     for (size_t i = 0; i < COUNT_OF(variants); i++) {
         const pid_t child = fork();

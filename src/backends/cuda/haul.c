@@ -1,9 +1,8 @@
 /* Moving large ports before and after a frame's graph, so that they overlap other frames.
  *
  * Each direction has a stream of its own: as graph nodes, or on the frames' streams, the copies
- * were seen to take turns. Where only one direction is busy, a copy engine serves it and leaves the
- * multiprocessors alone. An engine cannot be slowed, so both at once take the kernels of duplex.h.
- */
+ * were seen to take turns. Copy engines leave the multiprocessors alone, but cannot be slowed. So
+ * heavy traffic in both directions takes the kernels of duplex.h instead. */
 #include "backends/cuda/executor.h"
 
 #include <math.h>
@@ -12,6 +11,9 @@ extern const unsigned long long pf_duplex_fatbin[];
 
 /* The driver takes it as the highest that there is. */
 static const int urgent_priority = -100;
+
+/* In smaller frames, the gaps between kernels cost more than keeping step gains. */
+static const float least_duplex_bytes = 8 << 20;
 
 /* Copying -------------------------------------------------------------------------------------- */
 
@@ -157,12 +159,11 @@ static float bytes_hauled(const pf_plan *plan, pf_port_copy direction)
 
 /* A download takes a little less time than an upload, or delays would add up. A small one is not
  * spread over all that time, since its frame would be late for little gain. */
-static float pace_of(const pf_plan *plan)
+static float pace_of(float bytes_up, float bytes_down)
 {
     const float share_of_time = 0.95F;
     const float slowest = 1.5F;
-    const float even = bytes_hauled(plan, PF_COPY_IN) / bytes_hauled(plan, PF_COPY_OUT);
-    return fminf(share_of_time * even, slowest);
+    return fminf(share_of_time * bytes_up / bytes_down, slowest);
 }
 
 static CUresult open_lanes(pf_hauler *hauler, const pf_driver *driver, bool goes_up, bool goes_down)
@@ -192,14 +193,14 @@ pf_status pf_hauler_open(pf_pipeline *pipeline, pf_error *error)
     pf_executor *executor = pipeline->executor;
     pf_hauler *hauler = &executor->hauler;
     const pf_driver *driver = &executor->gpu->driver;
-    const bool goes_up = first_haul(&pipeline->plan, PF_COPY_IN) >= 0;
-    const bool goes_down = first_haul(&pipeline->plan, PF_COPY_OUT) >= 0;
-    if (!goes_up && !goes_down)
+    const float up = bytes_hauled(&pipeline->plan, PF_COPY_IN);
+    const float down = bytes_hauled(&pipeline->plan, PF_COPY_OUT);
+    if (up == 0 && down == 0)
         return PF_OK;
 
-    CUresult result = open_lanes(hauler, driver, goes_up, goes_down);
-    if (result == CUDA_SUCCESS && goes_up && goes_down) {
-        hauler->pace = pace_of(&pipeline->plan);
+    CUresult result = open_lanes(hauler, driver, up > 0, down > 0);
+    if (result == CUDA_SUCCESS && up > 0 && down > 0 && up + down >= least_duplex_bytes) {
+        hauler->pace = pace_of(up, down);
         hauler->meter =
             pf_device_alloc(pipeline->device, PF_MEMORY_DEVICE, sizeof *hauler->meter, error);
         if (!hauler->meter)
