@@ -24,7 +24,7 @@ struct uploader : copier {
 struct downloader : copier {
     const volatile pf_upload_meter *meter;
     float pace;
-    uint32_t round_is_due = meter->bytes;
+    uint32_t round_is_due = meter->bytes; // at this reading of the meter
 
     // The warps take turns within a round, so that their writes do not come in one burst.
     __device__ __forceinline__ void begin_round(uint32_t bytes_per_thread)
@@ -34,11 +34,13 @@ struct downloader : copier {
         const uint32_t turn = round_is_due + uint32_t(cost_per_thread * threads_before);
         round_is_due += uint32_t(cost_per_thread * threads);
 
-        for (uint32_t bytes; int32_t((bytes = meter->bytes) - turn) < 0;) {
+        uint32_t uploaded = meter->bytes;
+        while (int32_t(uploaded - turn) < 0) {
             if (meter->running_warps == 0) {
-                round_is_due = bytes;
-                break;
+                round_is_due = uploaded; // so the next upload does not pay for this round
+                return;
             }
+            uploaded = meter->bytes;
         }
     }
 };
