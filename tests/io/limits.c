@@ -294,6 +294,17 @@ TEST(a_short_dng_is_not_believed)
     assert_refuses(open_raw, write_tiff(tags, COUNT_OF(tags)), "16384x16384 image needs");
 }
 
+/* The cap leaves no room to read it. */
+TEST(a_large_dng_is_refused_by_its_sides)
+{
+    const uint32_t tags[][2] = {{256, 20000}, {257, 20000},     {258, 16},
+                                {259, 1},     {262, 32803},     {273, 256},
+                                {277, 1},     {279, 800000000}, {50706, 0x401}};
+    const char *path = write_tiff(tags, COUNT_OF(tags));
+    assert_int_equal(truncate(path, 800 * MIB), 0);
+    assert_refuses(open_raw, path, "20000x20000");
+}
+
 TEST(a_jpeg_cannot_repeat_its_scans_for_long)
 {
     /* One progressive block, with tables of ones and a single code. */
@@ -322,8 +333,7 @@ TEST(a_model_cannot_multiply_its_bytes)
     write_text("a", "\x42\2\x10\x0D\x3A\x1E" WEIGHT WEIGHT WEIGHT);
     assert_refuses(read_model, "a", "its weights take 3072 MiB, over the limit of 2048");
 
-    /* A graph with 2^28 + 1 bytes of weights, named w. The cap leaves no room for a copy of them.
-     */
+    /* A graph with 2^28 + 1 bytes of weights, named w. The cap leaves no room for a copy. */
     const char head[] = "\x3A\x98\x80\x80\x80\1\x2A\x92\x80\x80\x80\1"
                         "\x08\x81\x80\x80\x80\1\x10\2\x42\1w\x4A\x81\x80\x80\x80\1";
     assert_refuses(read_model, stretch("a", head, 256 * MIB + sizeof head),
@@ -358,6 +368,7 @@ int main(void)
         scratch_test(a_short_file_is_not_believed),
         scratch_test(a_short_tiff_is_not_believed),
         scratch_test(a_short_dng_is_not_believed),
+        scratch_test(a_large_dng_is_refused_by_its_sides),
         scratch_test(a_jpeg_cannot_repeat_its_scans_for_long),
         scratch_test(a_model_cannot_multiply_its_bytes),
     };

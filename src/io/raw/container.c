@@ -41,12 +41,20 @@ bool pf_container_is_likely(int descriptor)
            sscanf(start, "P%*1[1-6] %*[0-9] %*[0-9] %1[0-9]", found) == 1;
 }
 
-/* A large file takes seconds to read, so an image's header is judged first. The stream is just past
+static pf_status check_dng_and_close(FILE *file, const char *name, size_t size, pf_error *error)
+{
+    pf_error cause;
+    const pf_status status = pf_dng_check_sides(fileno(file), size, &cause);
+    fclose(file);
+    return status == PF_OK ? PF_OK : pf_fail(error, status, "%s: %s", name, cause.message);
+}
+
+/* A large file takes seconds to read, so its header is judged first. The stream is just past
  * the signature, and is left there. */
 static pf_status check_header(const pf_stream *stream, pf_error *error)
 {
-    if (pf_stream_length(stream) < LEAST_SLOW_FILE ||
-        lseek(stream->descriptor, 0, SEEK_CUR) != SIGNATURE_SIZE)
+    const int64_t size = SIGNATURE_SIZE + pf_stream_length(stream);
+    if (size < LEAST_SLOW_FILE || lseek(stream->descriptor, 0, SEEK_CUR) != SIGNATURE_SIZE)
         return PF_OK;
     const int twin = fcntl(stream->descriptor, F_DUPFD_CLOEXEC, 0);
     FILE *file = twin < 0 ? NULL : fdopen(twin, "rb");
@@ -56,12 +64,10 @@ static pf_status check_header(const pf_stream *stream, pf_error *error)
         return status;
     }
 
-    pf_status status = PF_OK;
     rewind(file);
-    if (pf_file_is_dng(file))
-        fclose(file);
-    else
-        status = pf_image_check_and_close(file, stream->name, error);
+    const pf_status status = pf_file_is_dng(file)
+                                 ? check_dng_and_close(file, stream->name, (size_t)size, error)
+                                 : pf_image_check_and_close(file, stream->name, error);
     lseek(stream->descriptor, SIGNATURE_SIZE, SEEK_SET);
     return status;
 }

@@ -159,6 +159,20 @@ static pf_status check_header(const libraw_data_t *dng, size_t file_size, pf_err
     return pf_image_check_header(header, file_size, error);
 }
 
+/* LibRaw's C interface takes a file only by its name. */
+pf_status pf_dng_check_sides(int descriptor, size_t size, pf_error *error)
+{
+    libraw_data_t *dng = libraw_init(0);
+    if (!dng)
+        return pf_fail(error, PF_ERROR_MEMORY, "out of memory");
+    char path[32];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
+    const bool is_open = libraw_open_file(dng, path) == LIBRAW_SUCCESS;
+    const pf_status status = is_open ? check_header(dng, size, error) : PF_OK;
+    libraw_close(dng);
+    return status;
+}
+
 static pf_status unpack(libraw_data_t *dng, void *bytes, size_t size, pf_error *error)
 {
     bool is_damaged = false;
